@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(hlod VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(HLOD_TESTS "Build the tests" ON)
+option(HLOD_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/toolchain.cmake)
+
+add_subdirectory(ir)
+add_subdirectory(analysis)
+add_subdirectory(cache)
+add_subdirectory(protocol)
+add_subdirectory(plugins)
+add_subdirectory(daemon)
+if(HLOD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

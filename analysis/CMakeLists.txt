@@ -1,0 +1,1 @@
+hlod_library(hlod_analysis hlod_ir)

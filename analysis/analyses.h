@@ -1,0 +1,90 @@
+// Every incremental analysis of one module, behind one door.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/diagnostic.h"
+#include "ir/module.h"
+
+namespace hlod {
+
+// A part of an instruction's result: `node` numbers its subshapes as Shape does.
+// A value is named by the position that defines it.
+struct Position {
+  InstructionId instruction;
+  uint32_t node = 0;
+  friend auto operator<=>(const Position&, const Position&) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, Position position) {
+    return Hash::combine(std::move(hash), position.instruction, position.node);
+  }
+};
+
+// `name{0,1}`, with the module's own name.
+std::string position_text(const Module& module, Position position);
+
+// An instruction that reads a value, at a node of one of its operands.
+struct ValueUse {
+  InstructionId user;
+  uint32_t operand = 0, node = 0;
+  friend auto operator<=>(const ValueUse&, const ValueUse&) = default;
+};
+
+enum class FactKind : uint8_t { kDataflow, kSsa, kPointsTo, kAlias, kSharing };
+std::optional<FactKind> fact_kind_named(std::string_view name);
+
+// Queries answer as of the last `update`, and cost what they return. Lists are in the order of
+// the text. The module may be broken or invalid.
+class Analyses {
+ public:
+  explicit Analyses(const Module& module);
+  ~Analyses();
+
+  const Module& module() const;
+  // Brings everything up to date with the module's changes. Quick if there are none.
+  void update();
+
+  // What a position may hold: without phis, with them, and as points-to analysis sees it.
+  std::vector<Position> values(Position position) const;
+  std::vector<Position> ssa_values(Position position) const;
+  std::vector<Position> points_to(Position position) const;
+
+  // Of an SSA value.
+  bool is_phi(Position value) const;
+  std::vector<Position> positions_of(Position value) const;
+  std::vector<ValueUse> uses(Position value) const;
+
+  // The positions that point to the buffer which `definition` defines.
+  std::vector<Position> buffer_aliases(Position definition) const;
+  // Whether some part of the result may point to several buffers, and whether no two parts may
+  // point to the same one.
+  bool is_ambiguous(InstructionId id) const;
+  bool is_distinct(InstructionId id) const;
+
+  // The SSA values that make up the buffer at a position.
+  std::vector<Position> buffer(Position position) const;
+  // XLA's answer, bold as it is. `operand` is a position of an operand of `user.instruction`.
+  bool can_share(Position operand, Position user) const;
+
+  // The lines of `hlod analyze`.
+  std::string facts(FactKind kind) const;
+
+  // Positions visited so far.
+  struct Work {
+    uint64_t dataflow = 0, ssa = 0, points_to = 0, alias = 0;
+  };
+  Work work() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hlod

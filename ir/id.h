@@ -1,0 +1,76 @@
+// Typed 32-bit ids, and dense tables indexed by them.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace hlod {
+
+template <typename Tag>
+struct Id {
+  static constexpr uint32_t kNone = UINT32_MAX;
+  uint32_t index = kNone;
+
+  explicit operator bool() const { return index != kNone; }
+  friend auto operator<=>(Id, Id) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, Id id) {
+    return Hash::combine(std::move(hash), id.index);
+  }
+};
+
+using InstructionId = Id<struct InstructionTag>;
+using ComputationId = Id<struct ComputationTag>;
+
+// A value for every id. Writing grows the table; reading past its end gives the default.
+template <typename Key, typename Value>
+class SideTable {
+ public:
+  Value& operator[](Key key) {
+    if (key.index >= values_.size()) values_.resize(size_t{key.index} + 1);
+    return values_[key.index];
+  }
+
+  const Value& get(Key key) const {
+    static const Value kDefault{};
+    return key.index < values_.size() ? values_[key.index] : kDefault;
+  }
+
+  // Leaves room to grow, so that the first insertion into a large module does not copy the table.
+  void reserve(size_t count) { values_.reserve(count + count / 8); }
+  void clear() { values_.clear(); }
+
+ private:
+  std::vector<Value> values_;
+};
+
+// A set of ids in insertion order. Clearing costs what it holds, not the size of the module.
+template <typename Key>
+class IdSet {
+ public:
+  bool insert(Key key) {
+    if (present_.get(key)) return false;
+    present_[key] = 1;
+    keys_.push_back(key);
+    return true;
+  }
+
+  bool contains(Key key) const { return present_.get(key) != 0; }
+  bool empty() const { return keys_.empty(); }
+  const std::vector<Key>& keys() const { return keys_; }
+
+  std::vector<Key> take() {
+    for (Key key : keys_) present_[key] = 0;
+    return std::exchange(keys_, {});
+  }
+
+ private:
+  SideTable<Key, uint8_t> present_;
+  std::vector<Key> keys_;
+};
+
+}  // namespace hlod

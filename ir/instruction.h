@@ -1,0 +1,36 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <string>
+
+#include "ir/attribute.h"
+#include "ir/id.h"
+#include "ir/literal.h"
+#include "ir/opcode.h"
+#include "ir/shape.h"
+#include "ir/shared.h"
+
+namespace hlod {
+
+// What an instruction says. The module keeps where it stands and who uses it.
+struct Instruction {
+  std::string name;  // Without `%`. Empty for a nested operand, which nothing can name.
+  Opcode opcode = Opcode::kPlaceholder;
+  int32_t parameter_number = -1;
+  Shape shape;
+  absl::InlinedVector<InstructionId, 4> operands;
+  // while: body, condition. conditional: the branches, true first. select-and-scatter: select,
+  // scatter. Of an asynchronous chain, only the start has one.
+  absl::InlinedVector<ComputationId, 4> callees;
+  Attributes attributes;
+  Shared<Literal> literal;  // Of a constant.
+
+  ComputationId while_body() const { return callees[0]; }
+  ComputationId while_condition() const { return callees[1]; }
+};
+
+// Whether the instruction itself has an effect; its callees are not looked at.
+bool has_side_effect(const Instruction& instruction);
+
+}  // namespace hlod

@@ -1,0 +1,19 @@
+// Limits on input, far above real use. docs/limits.md lists them for users.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hlod::limits {
+
+inline constexpr size_t kFileBytes = size_t{1} << 31;
+inline constexpr int kRank = 64;
+// Of tuple shapes, operands, literals, inline computations and brackets in attributes.
+inline constexpr int kNesting = 128;
+// Of computations that call each other, where something has to run or expand them.
+inline constexpr int kCallDepth = 1000;
+// Leaves room to multiply by the width of any element type in bits.
+inline constexpr int64_t kElements = int64_t{1} << 55;
+inline constexpr size_t kDiagnostics = 1000;
+
+}  // namespace hlod::limits

@@ -1,0 +1,135 @@
+// Shapes: immutable, cheap to copy, and independent of any module.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/element_type.h"
+#include "ir/shared.h"
+
+namespace hlod {
+
+using Ints = std::vector<int64_t>;
+using IntSpan = std::span<const int64_t>;
+
+// A path through nested tuples. The empty one names the whole shape.
+using ShapeIndex = Ints;
+std::string index_text(IntSpan index);  // "{0,2}"
+
+struct Layout {
+  static constexpr int64_t kCombinedDimension = -1;  // `*` in a tile.
+
+  Ints minor_to_major;
+  std::vector<Ints> tiles;
+  int64_t tail_padding_elements = 1;  // L(n)
+  std::string index_types;            // #(type)*(type), as text
+  int64_t element_bits = 0;           // E(n); zero means the type's own width
+  int64_t memory_space = 0;           // S(n)
+  std::string trailing_annotations;   // SC(...), P(...) and M(n), as text
+
+  static Layout row_major(size_t rank);
+  friend bool operator==(const Layout&, const Layout&) = default;
+};
+
+class Shape {
+ public:
+  static constexpr int64_t kUnbounded = INT64_MIN;  // The dimension `?`.
+
+  Shape();  // Unknown.
+
+  // Bit d of `dynamic` makes dimension d a bound, `<=n`. Throws Error for a negative size,
+  // a layout that is no permutation, and past the limits on rank and element count.
+  static Shape array(ElementType type, Ints dimensions, Layout layout, uint64_t dynamic = 0);
+  static Shape array(ElementType type, Ints dimensions);  // Row-major, as when text gives none.
+  static Shape scalar(ElementType type) { return array(type, {}); }
+  static Shape tuple(std::vector<Shape> elements);  // Throws Error past the limit on nesting.
+  static Shape token();
+  static Shape opaque();
+  static Shape buffer(Shape contents);
+
+  ElementType type() const { return rep_->type; }
+  bool is_unknown() const { return type() == ElementType::kUnknown; }
+  bool is_array() const { return is_array_type(type()); }
+  bool is_tuple() const { return type() == ElementType::kTuple; }
+  bool is_token() const { return type() == ElementType::kToken; }
+  bool is_buffer() const { return type() == ElementType::kBuffer; }
+  bool is_scalar() const { return is_array() && rank() == 0; }
+
+  // Of arrays. Other shapes have no dimensions.
+  int64_t rank() const { return static_cast<int64_t>(rep_->dimensions.size()); }
+  const Ints& dimensions() const { return rep_->dimensions; }
+  int64_t dimension(int64_t d) const { return rep_->dimensions[d]; }
+  uint64_t dynamic_mask() const { return rep_->dynamic; }
+  bool is_dynamic(int64_t d) const { return (rep_->dynamic >> d & 1) != 0; }
+  const Layout& layout() const { return rep_->layout; }
+  int64_t element_count() const { return rep_->element_count; }  // `?` counts as one.
+  Shape with_type(ElementType type) const;
+  Shape with_layout(Layout layout) const;
+
+  // Of tuples. Other shapes have no elements.
+  std::span<const Shape> elements() const {
+    return is_tuple() ? std::span<const Shape>(rep_->elements) : std::span<const Shape>();
+  }
+  const Shape& element(int64_t i) const { return rep_->elements[i]; }
+  int64_t tuple_size() const { return static_cast<int64_t>(elements().size()); }
+  const Shape& buffer_contents() const { return rep_->elements[0]; }
+
+  // Nodes number a shape and all shapes within it in preorder: 0 is the whole, and a subshape
+  // covers a contiguous range. Analyses use them in place of indices.
+  uint32_t node_count() const { return rep_->node_count; }
+  uint32_t element_node(int64_t i) const { return rep_->element_nodes[i]; }
+  int64_t element_containing(uint32_t node) const;  // For node > 0.
+  std::optional<uint32_t> node_at(IntSpan index) const;
+  ShapeIndex index_of(uint32_t node) const;
+  const Shape& subshape(uint32_t node) const;
+
+  // Padded as the layout's tiles ask. A tuple takes the sum of its elements.
+  int64_t byte_size() const;
+
+  const std::string& text() const;  // "f32[2,3]{1,0}", as XLA prints it. Remembered.
+  std::string text_without_layout() const;
+
+  // Equal in every respect, layouts included.
+  friend bool operator==(const Shape& a, const Shape& b) {
+    return a.rep_.get() == b.rep_.get() || (a.rep_->hash == b.rep_->hash && deep_equal(a, b));
+  }
+  size_t hash() const { return rep_->hash; }
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Shape& shape) {
+    return Hash::combine(std::move(hash), shape.hash());
+  }
+
+ private:
+  // A string made on first use, by whichever thread asks first.
+  struct LazyText {
+    LazyText() = default;
+    LazyText(LazyText&& /*not yet made*/) noexcept {}
+    ~LazyText() { delete text.load(); }
+    mutable std::atomic<std::string*> text{nullptr};
+  };
+  struct Rep {
+    ElementType type = ElementType::kUnknown;
+    uint8_t depth = 0;
+    uint32_t node_count = 1;
+    uint64_t dynamic = 0;
+    int64_t element_count = 0;
+    size_t hash = 0;
+    Ints dimensions;
+    Layout layout;
+    std::vector<Shape> elements;
+    std::vector<uint32_t> element_nodes;
+    LazyText text;
+  };
+  explicit Shape(Rep rep);
+  static bool deep_equal(const Shape& a, const Shape& b);
+
+  Shared<Rep> rep_;
+};
+
+// The same types, dimensions and tuple structure; layouts and `<=` may differ.
+bool equal_ignoring_layout(const Shape& a, const Shape& b);
+
+}  // namespace hlod

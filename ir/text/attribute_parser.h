@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "ir/attribute.h"
+#include "ir/opcode.h"
+#include "ir/text/cursor.h"
+
+namespace hlod {
+
+// Reads the value after `key=` and brings it into XLA's printed form. The result depends on the
+// key and the text alone, so callers may cache it. Not for the keys that name edges.
+Attribute parse_attribute(Cursor& cursor, Attr key);
+Attribute parse_attribute(std::string_view value, Attr key);  // All of it.
+
+// Whether every opcode may have it, as with `metadata`.
+bool is_common_attribute(Attr key);
+
+}  // namespace hlod

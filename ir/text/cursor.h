@@ -1,0 +1,106 @@
+// Reads tokens straight from text. HLO's tokens depend on context (`1_1x0_2`, `b01f_01io->b01f`),
+// so parsers ask for what they expect and there is no token stream.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ir/diagnostic.h"
+#include "ir/error.h"
+#include "ir/shape.h"
+
+namespace hlod {
+
+class SyntaxError : public Error {
+ public:
+  SyntaxError(Span span, const std::string& message) : Error(message), span(span) {}
+  Span span;  // In the cursor's text.
+};
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_name_start(char c) {
+  return static_cast<unsigned char>((c | 0x20) - 'a') < 26 || c == '_';
+}
+inline bool is_name_part(char c) { return is_name_start(c) || is_digit(c) || c == '.' || c == '-'; }
+inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+inline bool is_space(char c) { return c == ' ' || c == '\t' || is_line_end(c); }
+
+// Every reader first skips white space and comments. Those that expect something throw
+// SyntaxError if it is not there.
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text, size_t offset = 0) : text_(text), offset_(offset) {}
+
+  std::string_view text() const { return text_; }
+  // Just past what was last read. Looking ahead may move it over white space and comments.
+  size_t offset() const { return offset_; }
+  void seek(size_t offset) { offset_ = offset; }
+  // Where the next token starts.
+  size_t token_start() {
+    if (offset_ < text_.size() && (text_[offset_] <= ' ' || text_[offset_] == '/')) skip_trivia();
+    return offset_;
+  }
+  // The text from `begin` to here, less trailing white space.
+  std::string_view since(size_t begin) const;
+
+  bool at_end() { return token_start() == text_.size(); }
+  char peek() { return at_end() ? '\0' : text_[offset_]; }
+  // The next character, even if it is a space.
+  char peek_raw() const { return offset_ < text_.size() ? text_[offset_] : '\0'; }
+
+  bool eat(char c) {
+    if (peek() != c) return false;
+    ++offset_;
+    return true;
+  }
+  bool eat(std::string_view symbol);     // Such as "->".
+  bool eat_word(std::string_view word);  // Not if the word goes on.
+  void expect(char c) {
+    if (!eat(c)) fail_expected(std::string{'\'', c, '\''});
+  }
+  void expect(std::string_view symbol);
+
+  // A letter or `_`, then those, digits, `.` and `-`. Empty if there is none.
+  std::string_view word();
+  std::string_view expect_word(std::string_view what);
+  // A word with an optional `%`, which is left out.
+  std::string_view name(std::string_view what);
+  int64_t integer();
+  // `{1,2}`, or between other brackets.
+  Ints integer_list(char open = '{', char close = '}');
+  // A quoted string as written, with its quotes and escapes.
+  std::string_view quoted();
+  // From an opening bracket to its match, over strings and comments, as written.
+  std::string_view bracketed();
+  // An attribute's value that we do not interpret: up to a comma, a closing bracket or white space
+  // outside brackets and strings.
+  std::string_view raw_value();
+
+  // Reads `open item, item... close`.
+  template <typename ReadItem>
+  void list(char open, char close, ReadItem read_item) {
+    expect(open);
+    if (eat(close)) return;
+    do {
+      read_item();
+    } while (eat(','));
+    if (!eat(close)) fail_expected(std::string("',' or '") + close + "'");
+  }
+
+  [[noreturn]] void fail(const std::string& message);                      // At the next token.
+  [[noreturn]] void fail(size_t begin, const std::string& message) const;  // From there to here.
+  [[noreturn]] void fail_expected(std::string_view what);  // "expected <what>, found <token>"
+
+ private:
+  void skip_trivia();
+
+  std::string_view text_;
+  size_t offset_;
+};
+
+// Between a string's value and its quoted form with C escapes.
+std::string unquote(std::string_view quoted);
+std::string quote(std::string_view value);
+
+}  // namespace hlod

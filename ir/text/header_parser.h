@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/diagnostic.h"
+#include "ir/module_header.h"
+#include "ir/text/cursor.h"
+
+namespace hlod {
+
+// Reads what follows the word `HloModule`. Unknown attributes are kept, with a warning.
+ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnings);
+
+// Reads `FileNames` and the tables that follow it.
+StackFrameTables parse_stack_frame_tables(Cursor& cursor);
+
+}  // namespace hlod

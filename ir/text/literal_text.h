@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "ir/literal.h"
+#include "ir/text/cursor.h"
+
+namespace hlod {
+
+// What stands between the parentheses of `constant(...)`. Allocates in proportion to the text,
+// never to the shape alone.
+Literal parse_literal(Cursor& cursor, const Shape& shape);
+void append_literal(std::string& out, const Literal& literal);
+
+}  // namespace hlod

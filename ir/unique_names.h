@@ -1,0 +1,25 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "ir/module.h"
+
+namespace hlod {
+
+// The module-wide unique names that XLA gives when it reads the module. Valid until it changes.
+class UniqueNames {
+ public:
+  explicit UniqueNames(const Module& module);
+
+  std::string_view operator[](InstructionId id) const { return instructions_.get(id); }
+  std::string_view operator[](ComputationId id) const { return computations_.get(id); }
+
+ private:
+  SideTable<InstructionId, std::string_view> instructions_;
+  SideTable<ComputationId, std::string_view> computations_;
+  std::deque<std::string> made_up_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,1 @@
+hlod_library(hlod_protocol Threads::Threads)

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# Tests spend their time in the product, so optimizing them only slows the build.
+add_compile_options(-O0)
+
+add_subdirectory(support)
+
+# One program per folder under unit/.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(suite ${suites})
+  file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cc)
+  add_executable(${suite}_test ${sources})
+  target_link_libraries(${suite}_test hlod_test_support hlod_daemon hlod_analysis hlod_ir
+                        GTest::gtest_main)
+  add_test(NAME ${suite} COMMAND ${suite}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()

@@ -1,0 +1,1 @@
+hlod_library(hlod_test_support hlod_ir)
