@@ -11,5 +11,6 @@ namespace hlod {
 // never to the shape alone.
 Literal parse_literal(Cursor& cursor, const Shape& shape);
 void append_literal(std::string& out, const Literal& literal);
+void append_element(std::string& out, const Literal& array, int64_t i);
 
 }  // namespace hlod
