@@ -36,6 +36,8 @@ struct ConvolutionDimensions {
 ConvolutionDimensions convolution_dimensions_of(const Attributes& attributes);
 
 // `replica_groups` in any notation, `source_target_pairs`, and a collective's `slice_sizes`.
+// In `Attribute::ints`: each list after its length. The notation `[2,4]<=[4,2]T(1,0)` is not
+// expanded there: it is its numbers as written, always with the permutation.
 std::vector<Ints> int_lists_of(const Attributes& attributes, Attr key);
 
 // An entry of `output_to_operand_aliasing`, or of a module's `input_output_alias`.
@@ -46,6 +48,7 @@ struct OutputAlias {
   bool must_alias = false;
   friend bool operator==(const OutputAlias&, const OutputAlias&) = default;
 };
+// In `Attribute::ints`: the first three fields of each, an index after its length.
 std::vector<OutputAlias> output_aliases_of(const Attributes& attributes);
 
 // A string's value, without quotes and escapes. Empty where the attribute is absent.

@@ -26,10 +26,10 @@ enum class Opcode : uint8_t {
   kOptBarrier, kOr, kOutfeed, kPad, kParameter, kPartitionId, kPopcnt, kPower, kRaggedAllToAll,
   kRaggedDot, kReal, kRecv, kRecvDone, kReduce, kReducePrecision, kReduceScatter, kReduceWindow,
   kRemainder, kReplicaId, kReshape, kReverse, kRng, kRngBitGenerator, kRngGetAndUpdateState,
-  kRoundNearestAfz, kRoundNearestEven, kRsqrt, kScaledDot, kScatter, kSelect, kSelectAndScatter,
-  kSend, kSendDone, kSetDimensionSize, kShiftLeft, kShiftRightArithmetic, kShiftRightLogical, kSign,
-  kSine, kSinh, kSlice, kSort, kSqrt, kStochasticConvert, kSubtract, kTan, kTanh, kTopk, kTranspose,
-  kTriangularSolve, kTuple, kWhile, kXor,
+  kRoundNearestAfz, kRoundNearestEven, kRsqrt, kScaledDot, kScan, kScatter, kSelect,
+  kSelectAndScatter, kSend, kSendDone, kSetDimensionSize, kShiftLeft, kShiftRightArithmetic,
+  kShiftRightLogical, kSign, kSine, kSinh, kSlice, kSort, kSqrt, kStochasticConvert, kSubtract,
+  kTan, kTanh, kTopk, kTranspose, kTriangularSolve, kTuple, kWhile, kXor,
   kTupleSelect,  // Only in older HLO.
   kOpaque,       // An opcode that we do not know. Attr::kOpaqueOpcode has its name.
   kPlaceholder,  // A broken instruction: a name, perhaps a shape, and the operands that exist.

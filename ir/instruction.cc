@@ -1,0 +1,17 @@
+#include "ir/instruction.h"
+
+namespace hlod {
+
+bool has_side_effect(const Instruction& instruction) {
+  const OpcodeInfo& opcode = info(instruction.opcode);
+  const Attributes& attributes = instruction.attributes;
+  if (opcode.is(OpcodeInfo::kSideEffect)) return true;
+  // Another module may be waiting on the channel, or relying on the layout.
+  if (opcode.is(OpcodeInfo::kCollective)) {
+    return attributes.has(Attr::kChannelId) || attributes.flag(Attr::kConstrainLayout);
+  }
+  return instruction.opcode == Opcode::kCustomCall &&
+         attributes.flag(Attr::kCustomCallHasSideEffect);
+}
+
+}  // namespace hlod
