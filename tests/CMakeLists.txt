@@ -10,7 +10,7 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit uni
 foreach(suite ${suites})
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cc)
   add_executable(${suite}_test ${sources})
-  target_link_libraries(${suite}_test hlod_test_support hlod_daemon hlod_analysis hlod_ir
+  target_link_libraries(${suite}_test hlod_test_support hlod_daemon hlod_analysis hlod_cache hlod_ir
                         GTest::gtest_main)
   add_test(NAME ${suite} COMMAND ${suite}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
