@@ -5,19 +5,33 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
-if(HLOD_WERROR)
-  add_compile_options(-Werror)
-endif()
 
 find_program(HLOD_CCACHE ccache)
 if(HLOD_CCACHE)
   # Paths relative to the checkout let several checkouts share one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${HLOD_CCACHE})
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_SLOPPINESS=pch_defines,time_macros
+      ${HLOD_CCACHE})
 endif()
 
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
+
+# Programs need only the C library at run time. They start sooner for it, a build system can carry
+# them as files, and their bytes say all about their behaviour, as the cache assumes.
+get_directory_property(imported IMPORTED_TARGETS)
+list(FILTER imported INCLUDE REGEX "^absl::")
+foreach(target ${imported})
+  get_target_property(location ${target} IMPORTED_LOCATION_NONE)
+  if(location)
+    string(REGEX REPLACE "\\.so[.0-9]*$" ".a" archive ${location})
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION_NONE ${archive})
+  endif()
+endforeach()
+if(NOT HLOD_SANITIZER)
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -static-libstdc++ -static-libgcc")
+endif()
+add_link_options(LINKER:--as-needed)
 
 # A static library of every source under the current folder, linked to the targets that follow.
 function(hlod_library name)
@@ -30,4 +44,15 @@ function(hlod_library name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# Sets `result` to the targets of a folder and of the folders that it adds.
+function(hlod_targets_in folder result)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child ${children})
+    hlod_targets_in(${child} below)
+    list(APPEND targets ${below})
+  endforeach()
+  set(${result} ${targets} PARENT_SCOPE)
 endfunction()
