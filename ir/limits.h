@@ -14,6 +14,8 @@ inline constexpr int kNesting = 128;
 inline constexpr int kCallDepth = 1000;
 // Leaves room to multiply by the width of any element type in bits.
 inline constexpr int64_t kElements = int64_t{1} << 55;
+// Subshapes of one tuple, at any depth.
+inline constexpr uint32_t kTupleNodes = 1 << 22;
 inline constexpr size_t kDiagnostics = 1000;
 
 }  // namespace hlod::limits

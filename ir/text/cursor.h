@@ -38,7 +38,9 @@ class Cursor {
   void seek(size_t offset) { offset_ = offset; }
   // Where the next token starts.
   size_t token_start() {
-    if (offset_ < text_.size() && (text_[offset_] <= ' ' || text_[offset_] == '/')) skip_trivia();
+    // Signed, so that the first byte of a byte-order mark counts as below a space.
+    const auto c = static_cast<signed char>(offset_ < text_.size() ? text_[offset_] : 'x');
+    if (c <= ' ' || c == '/') skip_trivia();
     return offset_;
   }
   // The text from `begin` to here, less trailing white space.

@@ -1,0 +1,35 @@
+#include "ir/change_feed.h"
+
+#include "ir/module.h"
+
+namespace hlod {
+
+ChangeFeed::ChangeFeed(const Module& module) : module_(module) { module_.feeds_.push_back(this); }
+
+ChangeFeed::~ChangeFeed() { std::erase(module_.feeds_, this); }
+
+bool ChangeFeed::empty() const {
+  return !everything_ && !header_ && instructions_.empty() && users_changed_.empty() &&
+         computations_.empty() && callers_changed_.empty();
+}
+
+ChangeSet ChangeFeed::take() {
+  if (!std::exchange(everything_, false)) {
+    return {.instructions = instructions_.take(),
+            .users_changed = users_changed_.take(),
+            .computations = computations_.take(),
+            .callers_changed = callers_changed_.take(),
+            .header = std::exchange(header_, false)};
+  }
+  ChangeSet all{.header = true, .everything = true};
+  all.instructions.reserve(module_.instruction_count());
+  for (const ComputationId computation : module_.computations()) {
+    all.computations.push_back(computation);
+    for (const InstructionId id : module_.instructions(computation)) all.instructions.push_back(id);
+  }
+  all.users_changed = all.instructions;
+  all.callers_changed = all.computations;
+  return all;
+}
+
+}  // namespace hlod

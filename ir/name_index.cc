@@ -1,0 +1,96 @@
+#include "ir/name_index.h"
+
+#include <algorithm>
+
+namespace hlod {
+
+void NameIndex::insert(InstructionId id) {
+  const std::string& name = module_[id].name;
+  if (name.empty() || bearers_.insert(id).second) return;
+  namesakes_.try_emplace(name, ByPlace{&module_}).first->second.insert(id);
+}
+
+void NameIndex::erase(InstructionId id) {
+  const std::string& name = module_[id].name;
+  if (name.empty()) return;
+  if (const auto bearer = bearers_.find(id); bearer != bearers_.end() && *bearer == id) {
+    bearers_.erase(bearer);
+    return;
+  }
+  const auto namesakes = namesakes_.find(name);
+  namesakes->second.erase(id);
+  if (namesakes->second.empty()) namesakes_.erase(namesakes);
+}
+
+void NameIndex::insert(ComputationId id) {
+  if (module_[id].is_implicit) return;
+  auto& list = computations_[module_[id].name];
+  const auto order = [&](ComputationId other) { return module_.order(other); };
+  list.insert(std::ranges::upper_bound(list, order(id), {}, order), id);
+}
+
+void NameIndex::erase(ComputationId id) {
+  if (module_[id].is_implicit) return;
+  const auto list = computations_.find(module_[id].name);
+  list->second.erase(std::ranges::find(list->second, id));
+  if (list->second.empty()) computations_.erase(list);
+}
+
+InstructionId NameIndex::first(ComputationId scope, std::string_view name) const {
+  InstructionId found;
+  const auto bearer = bearers_.find(name);
+  if (bearer != bearers_.end() && module_.parent(*bearer) == scope) found = *bearer;
+  if (namesakes_.empty()) return found;
+  const auto namesakes = namesakes_.find(name);
+  if (namesakes == namesakes_.end()) return found;
+  const auto other = namesakes->second.lower_bound(scope);
+  if (other == namesakes->second.end() || module_.parent(*other) != scope) return found;
+  return found && module_.order(found) < module_.order(*other) ? found : *other;
+}
+
+std::vector<InstructionId> NameIndex::all(ComputationId scope, std::string_view name) const {
+  const auto in_scope = [&](InstructionId id) { return !scope || module_.parent(id) == scope; };
+  std::vector<InstructionId> found;
+  if (const auto bearer = bearers_.find(name); bearer != bearers_.end() && in_scope(*bearer)) {
+    found.push_back(*bearer);
+  }
+  if (const auto namesakes = namesakes_.find(name); namesakes != namesakes_.end()) {
+    const auto& ids = namesakes->second;
+    for (auto id = scope ? ids.lower_bound(scope) : ids.begin(); id != ids.end() && in_scope(*id);
+         ++id) {
+      found.push_back(*id);
+    }
+  }
+  return found;
+}
+
+std::span<const ComputationId> NameIndex::computations(std::string_view name) const {
+  const auto list = computations_.find(name);
+  if (list == computations_.end()) return {};
+  return list->second;
+}
+
+bool NameIndex::is_taken(std::string_view name) const {
+  return bearers_.contains(name) || namesakes_.contains(name) || computations_.contains(name);
+}
+
+std::string NameIndex::unused_name(std::string_view stem) {
+  if (!is_taken(stem) && !last_suffixes_.contains(stem)) {
+    last_suffixes_.emplace(stem, 0);
+    return std::string(stem);
+  }
+  const size_t dot = stem.find_last_not_of("0123456789");
+  if (dot != std::string_view::npos && stem[dot] == '.') stem = stem.substr(0, dot);
+  const auto numbered = [&](uint64_t n) { return std::string(stem) + '.' + std::to_string(n); };
+
+  // Gallops and bisects, since a dump may have taken every suffix up to a million.
+  uint64_t& taken = last_suffixes_[stem];
+  uint64_t step = 1;
+  for (; is_taken(numbered(taken + step)); step *= 2) taken += step;
+  while ((step /= 2) > 0) {
+    if (is_taken(numbered(taken + step))) taken += step;
+  }
+  return numbered(++taken);
+}
+
+}  // namespace hlod

@@ -1,0 +1,65 @@
+#include "ir/transaction.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "ir/name_index.h"
+
+namespace hlod {
+namespace {
+
+template <typename... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace
+
+Transaction::Transaction(Module& module)
+    : module_(&module), outer_(std::exchange(module.transaction_, this)) {
+  module.names_->forget_suffixes();
+}
+
+void Transaction::commit() {
+  if (module_ == nullptr) return;
+  Module& module = *std::exchange(module_, nullptr);
+  module.transaction_ = outer_;
+  if (outer_ != nullptr) {
+    std::ranges::move(log_, std::back_inserter(outer_->log_));
+  } else {
+    for (const Entry& entry : log_) {
+      if (const auto* removed = std::get_if<Removed>(&entry)) {
+        module.instructions_.release(removed->id);
+      } else if (const auto* computation = std::get_if<ComputationRemoved>(&entry)) {
+        module.computations_.release(computation->id);
+      }
+    }
+  }
+  log_.clear();
+}
+
+void Transaction::undo() {
+  if (module_ == nullptr) return;
+  Module& module = *std::exchange(module_, nullptr);
+  module.transaction_ = nullptr;
+  const Overloaded reverse{
+      [&](Added& e) { module.remove(e.id); },
+      [&](Updated& e) { module.update(e.id, std::move(e.old)); },
+      [&](OperandSet& e) { module.set_operand(e.id, e.index, e.old); },
+      [&](ControlSet& e) { module.set_control_predecessors(e.id, std::move(e.old)); },
+      [&](Moved& e) { module.move(e.id, e.old_next); },
+      [&](Removed& e) { module.place(e.id, e.parent, std::move(e.old), e.old_next); },
+      [&](ComputationAdded& e) { module.remove(e.id); },
+      [&](ComputationUpdated& e) { module.update(e.id, std::move(e.old)); },
+      [&](ComputationMoved& e) { module.move(e.id, e.old_next); },
+      [&](ComputationRemoved& e) { module.place(e.id, std::move(e.old), e.old_next); },
+      [&](EntrySet& e) { module.set_entry(e.old); },
+      [&](HeaderSet& e) { module.set_header(*e.old); },
+  };
+  for (; !log_.empty(); log_.pop_back()) std::visit(reverse, log_.back());
+  module.transaction_ = outer_;
+}
+
+}  // namespace hlod
