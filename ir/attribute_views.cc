@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "ir/device_order.h"
 #include "ir/text/attribute_parser.h"
 #include "ir/text/cursor.h"
 #include "ir/text/shape_parser.h"
@@ -21,19 +22,10 @@ Ints take_list(IntSpan& rest) {
 
 std::vector<Ints> expand_iota_groups(IntSpan numbers) {
   const size_t rank = (numbers.size() - 2) / 2;
-  const IntSpan sizes = numbers.subspan(2, rank), permutation = numbers.subspan(2 + rank);
-  Ints strides(rank, 1);
-  for (size_t d = rank - 1; d > 0; --d) strides[d - 1] = strides[d] * sizes[d];
-
-  std::vector<Ints> groups(numbers[0], Ints(numbers[1]));
-  int64_t position = 0;
-  for (Ints& group : groups) {
-    for (int64_t& device : group) {
-      int64_t rest = position++;
-      for (size_t d = rank; d-- > 0; rest /= sizes[permutation[d]]) {
-        device += rest % sizes[permutation[d]] * strides[permutation[d]];
-      }
-    }
+  const Ints devices = DeviceOrder(numbers.subspan(2, rank), numbers.subspan(2 + rank)).devices();
+  std::vector<Ints> groups;
+  for (auto group = devices.begin(); group != devices.end(); group += numbers[1]) {
+    groups.emplace_back(group, group + numbers[1]);
   }
   return groups;
 }

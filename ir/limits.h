@@ -16,6 +16,8 @@ inline constexpr int kCallDepth = 1000;
 inline constexpr int64_t kElements = int64_t{1} << 55;
 // Subshapes of one tuple, at any depth.
 inline constexpr uint32_t kTupleNodes = 1 << 22;
+// In one sharding or one set of replica groups.
+inline constexpr int64_t kDevices = int64_t{1} << 20;
 inline constexpr size_t kDiagnostics = 1000;
 
 }  // namespace hlod::limits

@@ -1,0 +1,125 @@
+#include "ir/text/attributes/device_grid.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "ir/limits.h"
+
+namespace hlod::attribute_text {
+namespace {
+
+// Reads `[2,4]`, and gives their product too.
+Ints read_sizes(Cursor& cursor, int64_t& product) {
+  const size_t begin = cursor.token_start();
+  Ints sizes = cursor.integer_list('[', ']');
+  if (sizes.empty() || std::ranges::min(sizes) < 1) {
+    cursor.fail(begin, "a grid of devices needs dimensions, each of size 1 or more");
+  }
+  if (std::ssize(sizes) > 2 * limits::kRank) {
+    cursor.fail(begin, absl::StrCat("more than ", 2 * limits::kRank, " dimensions of devices"));
+  }
+  product = 1;
+  for (const int64_t size : sizes) {
+    if (size > limits::kDevices / product) {
+      cursor.fail(begin, absl::StrCat("more than ", limits::kDevices, " devices"));
+    }
+    product *= size;
+  }
+  return sizes;
+}
+
+DeviceOrder read_order(Cursor& cursor) {
+  int64_t count = 0;
+  const Ints sizes = read_sizes(cursor, count);
+  Ints identity(sizes.size());
+  std::iota(identity.begin(), identity.end(), 0);
+  // With the parenthesis, because the next instruction may be named `T`.
+  Cursor ahead = cursor;
+  if (!ahead.eat("T(")) {
+    if (sizes.size() > 1) cursor.fail_expected("'T(' and a permutation of the dimensions");
+    return {sizes, identity};
+  }
+  const size_t begin = cursor.token_start();
+  cursor.expect('T');
+  const Ints permutation = cursor.integer_list('(', ')');
+  if (!std::ranges::is_permutation(permutation, identity)) {
+    cursor.fail(begin, absl::StrCat("expected a permutation of the ", sizes.size(),
+                                    " dimensions of [", absl::StrJoin(sizes, ","), "]"));
+  }
+  return {sizes, permutation};
+}
+
+}  // namespace
+
+DeviceGrid DeviceGrid::read(Cursor& cursor) {
+  const size_t begin = cursor.token_start();
+  DeviceGrid grid;
+  int64_t needed = 0;
+  grid.dimensions = read_sizes(cursor, needed);
+  if (cursor.eat("<=")) {
+    grid.order = read_order(cursor);
+  } else {
+    do {
+      grid.listed.push_back(cursor.integer());
+    } while (cursor.eat(','));
+  }
+  const int64_t given = grid.order ? grid.order->count() : std::ssize(grid.listed);
+  if (given != needed) {
+    cursor.fail(begin, absl::StrCat("the dimensions [", absl::StrJoin(grid.dimensions, ","),
+                                    "] take ", needed, " devices, but ", given, " are given"));
+  }
+  return grid;
+}
+
+std::string DeviceGrid::text() const {
+  return absl::StrCat("[", absl::StrJoin(dimensions, ","), "]",
+                      order ? "<=" + order->text() : absl::StrJoin(listed, ","));
+}
+
+void DeviceGrid::list_devices() {
+  if (order) listed = order->devices();
+  order.reset();
+}
+
+// Keeps the short notation, if the dimensions that move fall on its loops.
+bool DeviceGrid::transpose_order(IntSpan permutation) {
+  size_t fixed = 0;
+  while (fixed < permutation.size() && permutation[fixed] == static_cast<int64_t>(fixed)) ++fixed;
+  DeviceOrder result = *order;
+  std::vector<DeviceOrder> parts(dimensions.size());
+  for (size_t d = dimensions.size(); d-- > fixed;) {
+    const std::optional<DeviceOrder> part = result.take_runs(dimensions[d]);
+    if (!part) return false;
+    parts[d] = *part;
+  }
+  for (const int64_t d : permutation.subspan(fixed)) result.append(parts[d]);
+  order = result;
+  return true;
+}
+
+void DeviceGrid::transpose(IntSpan permutation) {
+  if (!order || !transpose_order(permutation)) {
+    list_devices();
+    Ints moved = DeviceOrder(dimensions, permutation).devices();
+    for (int64_t& device : moved) device = listed[device];
+    listed = std::move(moved);
+  }
+  const Ints former = dimensions;
+  for (size_t d = 0; d < former.size(); ++d) dimensions[d] = former[permutation[d]];
+}
+
+void DeviceGrid::sort_along_last_dimension() {
+  const int64_t length = dimensions.back();
+  if (std::optional<DeviceOrder> run = order ? order->take_runs(length) : std::nullopt) {
+    run->sort();
+    order->append(*run);
+    return;
+  }
+  list_devices();
+  for (auto run = listed.begin(); run != listed.end(); run += length) std::sort(run, run + length);
+}
+
+}  // namespace hlod::attribute_text
