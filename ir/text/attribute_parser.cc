@@ -24,8 +24,9 @@ constexpr auto kAlgorithms = words(
     "dot_f16_f16_f32", "dot_bf16_bf16_bf16", "dot_bf16_bf16_f32", "dot_bf16_bf16_f32_x3",
     "dot_bf16_bf16_f32_x6", "dot_bf16_bf16_f32_x9", "dot_tf32_tf32_f32", "dot_tf32_tf32_f32_x3",
     "dot_f32_f32_f32", "dot_f64_f64_f64", "rng_default", "rng_three_fry", "rng_philox");
-constexpr auto kApiVersions = words("API_VERSION_ORIGINAL", "API_VERSION_STATUS_RETURNING",
-                                    "API_VERSION_STATUS_RETURNING_UNIFIED", "API_VERSION_TYPED_FFI");
+constexpr auto kApiVersions =
+    words("API_VERSION_ORIGINAL", "API_VERSION_STATUS_RETURNING",
+          "API_VERSION_STATUS_RETURNING_UNIFIED", "API_VERSION_TYPED_FFI");
 constexpr auto kComparisonTypes = words("FLOAT", "TOTALORDER", "SIGNED", "UNSIGNED");
 constexpr auto kDirections = words("EQ", "NE", "LT", "LE", "GT", "GE");
 constexpr auto kDistributions = words("rng_uniform", "rng_normal");

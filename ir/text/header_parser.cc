@@ -55,7 +55,8 @@ void read_donors(Cursor& cursor, ModuleHeader& header) {
     donor.index = cursor.integer_list();
     cursor.expect(')');
   });
-  std::ranges::sort(donors, {}, [](const BufferDonor& d) { return std::tie(d.parameter, d.index); });
+  std::ranges::sort(donors, {},
+                    [](const BufferDonor& d) { return std::tie(d.parameter, d.index); });
   donors.erase(std::unique(donors.begin(), donors.end()), donors.end());
 }
 
@@ -112,8 +113,8 @@ Diagnostic unknown_attribute(std::string_view name, Span span) {
   return {.where = span,
           .severity = Severity::kWarning,
           .code = "unknown-attribute",
-          .message = absl::StrFormat("unknown attribute '%s' of the module is kept as it is%s", name,
-                                     suggester.hint()),
+          .message = absl::StrFormat("unknown attribute '%s' of the module is kept as it is%s",
+                                     name, suggester.hint()),
           .fix = suggester.best()};
 }
 

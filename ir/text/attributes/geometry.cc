@@ -146,8 +146,9 @@ Value read_window(Cursor& cursor) {
     const WindowField& field = kWindowFields[f];
     if (numbers[f].empty()) numbers[f].assign(rank * field.width, field.usual);
     if (numbers[f].size() == rank * field.width) continue;
-    cursor.fail(begin, absl::StrFormat("this window's '%s' has %d dimensions, but its 'size' has %d",
-                                       field.name, numbers[f].size() / field.width, rank));
+    cursor.fail(begin,
+                absl::StrFormat("this window's '%s' has %d dimensions, but its 'size' has %d",
+                                field.name, numbers[f].size() / field.width, rank));
   }
   for (int64_t& reversed : numbers.back()) reversed = reversed != 0 ? 1 : 0;
 

@@ -1,0 +1,19 @@
+// Which attributes XLA leaves out when it prints, and which it adds.
+#pragma once
+
+#include <string>
+
+#include "ir/module.h"
+
+namespace hlod {
+
+// Whether the attribute of that instruction says no more than its absence would.
+bool is_implied(const Module& module, InstructionId id, const Attribute& attribute);
+
+// The value that prints for an attribute of its opcode that the instruction lacks, or nothing.
+std::string implied_value(const Module& module, InstructionId id, Attr key);
+
+// Whether it says only what XLA takes for no metadata at all, such as a line without a file.
+bool is_idle_metadata(const Attributes& attributes);
+
+}  // namespace hlod

@@ -1,0 +1,231 @@
+#include "ir/text/instruction_printer.h"
+
+#include <algorithm>
+
+#include "ir/text/attribute_defaults.h"
+#include "ir/text/attribute_parser.h"
+#include "ir/text/list_separator.h"
+#include "ir/text/literal_text.h"
+
+namespace hlod {
+namespace {
+
+bool continues_chain(Opcode opcode) {
+  return opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone;
+}
+
+// Whether it is one operation on all its parameters in order, so that sugar loses nothing.
+bool is_one_operation(const Module& module, ComputationId id) {
+  if (!module[id].root) return false;
+  const Instruction& root = module[module[id].root];
+  if (root.opcode == Opcode::kParameter) return false;
+  return module.size(id) == root.operands.size() + 1 &&
+         std::ranges::equal(root.operands, module.parameters(id));
+}
+
+// The callees that print under `key`, which is an attribute of the instruction's opcode.
+std::span<const ComputationId> callees_under(const Module& module, InstructionId id, Attr key) {
+  const Instruction& instruction = module[id];
+  const std::span<const ComputationId> all = instruction.callees;
+  const bool is_if = instruction.opcode == Opcode::kConditional && all.size() == 2 &&
+                     !instruction.operands.empty() &&
+                     module.operand(id, 0).shape.type() == ElementType::kPred;
+  const auto one = [&](size_t i) { return i < all.size() ? all.subspan(i, 1) : all.first(0); };
+  switch (key) {
+    case Attr::kBody:
+    case Attr::kSelect:
+      return one(0);
+    case Attr::kCondition:
+    case Attr::kScatter:
+      return one(1);
+    case Attr::kTrueComputation:
+    case Attr::kFalseComputation:
+      return is_if ? one(key == Attr::kTrueComputation ? 0 : 1) : all.first(0);
+    case Attr::kBranchComputations:
+      return is_if ? all.first(0) : all;
+    case Attr::kToApply:
+      return instruction.opcode == Opcode::kCustomCall ? all.first(0) : all;
+    default:
+      return all;
+  }
+}
+
+}  // namespace
+
+template <typename Key>
+void InstructionPrinter::reference(Key id) {
+  if (percent_) out_ += '%';
+  out_ += name(id);
+}
+
+void InstructionPrinter::instruction(InstructionId id) {
+  reference(id);
+  out_ += " = ";
+  operation(id);
+}
+
+void InstructionPrinter::computation_header(ComputationId id) {
+  reference(id);
+  out_ += " (";
+  const char* separator = "";
+  for (const InstructionId parameter : module_.parameters(id)) {
+    out_.append(std::exchange(separator, ", ")).append(name(parameter)).append(": ");
+    out_ += module_[parameter].shape.text_without_layout();
+  }
+  const InstructionId root = module_[id].root;
+  out_.append(") -> ").append(root ? module_[root].shape.text_without_layout() : "()").append(" {");
+}
+
+bool InstructionPrinter::is_sugar(ComputationId id) {
+  const auto [entry, is_new] = is_sugar_.try_emplace(id);
+  if (!is_new) return entry->second;
+  const auto is_start = [&](Use use) { return module_[use.user].opcode == Opcode::kAsyncStart; };
+  const std::span<const Use> callers = module_.callers(id);
+  return entry->second = (names_ || module_[id].is_implicit) && !callers.empty() &&
+                         std::ranges::all_of(callers, is_start) && is_one_operation(module_, id);
+}
+
+// For a step of an asynchronous chain that prints as `op-start` and so on, that `op`.
+InstructionId InstructionPrinter::wrapped_operation(InstructionId id) {
+  InstructionId start = id;
+  while (continues_chain(module_[start].opcode)) {
+    const auto known = start_of_chain_.find(start);
+    start = known != start_of_chain_.end() ? known->second : module_[start].operands[0];
+  }
+  if (start != id) start_of_chain_[id] = start;
+  const Instruction& first = module_[start];
+  if (first.opcode != Opcode::kAsyncStart || first.callees.empty()) return {};
+  return is_sugar(first.callees[0]) ? module_[first.callees[0]].root : InstructionId{};
+}
+
+void InstructionPrinter::operation(InstructionId id) {
+  const Instruction& instruction = module_[id];
+  if (!instruction.shape.is_unknown()) out_.append(instruction.shape.text()).append(" ");
+  const InstructionId wrapped = wrapped_operation(id);
+  opcode(wrapped ? wrapped : id);
+  if (wrapped) out_ += name_of(instruction.opcode).substr(std::string_view("async").size());
+  operands(id);
+  if (wrapped && instruction.opcode == Opcode::kAsyncStart) {
+    attribute(id, Attr::kAsyncExecutionThread);
+    attribute(id, Attr::kOutputToOperandAliasing);
+    own_attributes(wrapped);
+    placement_attributes(wrapped);
+  } else {
+    own_attributes(id);
+  }
+  placement_attributes(id);
+  annotations(id);
+}
+
+void InstructionPrinter::opcode(InstructionId id) {
+  const Instruction& instruction = module_[id];
+  out_ += instruction.opcode == Opcode::kOpaque ? instruction.attributes.text(Attr::kOpaqueOpcode)
+                                                : name_of(instruction.opcode);
+}
+
+void InstructionPrinter::operands(InstructionId id) {
+  const Instruction& instruction = module_[id];
+  out_ += '(';
+  if (instruction.opcode == Opcode::kParameter)
+    out_ += std::to_string(instruction.parameter_number);
+  if (instruction.literal) append_literal(out_, *instruction.literal);
+  size_t index = 0;
+  for (const InstructionId operand : instruction.operands) {
+    append_list_separator(out_, index++);
+    if (name(operand).empty()) {
+      operation(operand);
+    } else {
+      reference(operand);
+    }
+  }
+  out_ += ')';
+}
+
+void InstructionPrinter::callee(ComputationId id) {
+  if (names_ || !module_[id].is_implicit) return reference(id);
+  out_ += '{';
+  for (const InstructionId inner : module_.instructions(id)) {
+    if (name(inner).empty()) continue;
+    out_ += module_.is_root(inner) ? " ROOT " : " ";
+    instruction(inner);
+  }
+  out_ += " }";
+}
+
+void InstructionPrinter::callees(InstructionId id, Attr key) {
+  const std::span<const ComputationId> list = callees_under(module_, id, key);
+  if (list.empty()) return;
+  const bool is_list = key == Attr::kBranchComputations || key == Attr::kCalledComputations;
+  this->key(key);
+  if (is_list) out_ += '{';
+  const char* separator = "";
+  for (const ComputationId one : list) {
+    out_ += std::exchange(separator, ", ");
+    callee(one);
+  }
+  if (is_list) out_ += '}';
+}
+
+void InstructionPrinter::key(Attr key) {
+  out_ += ", ";
+  out_ += name_of(key);
+  out_ += '=';
+}
+
+// Returns whether it printed.
+bool InstructionPrinter::attribute(InstructionId id, Attr key) {
+  const Attribute* found = module_[id].attributes.find(key);
+  if (!found || is_implied(module_, id, *found)) return false;
+  this->key(key);
+  out_ += found->text();
+  return true;
+}
+
+void InstructionPrinter::own_attributes(InstructionId id) {
+  const Instruction& instruction = module_[id];
+  for (const AttributeRule rule : info(instruction.opcode).attributes) {
+    if (names_callees(rule.key)) {
+      callees(id, rule.key);
+    } else if (rule.key != Attr::kResultAccuracy && !attribute(id, rule.key)) {
+      const std::string value = implied_value(module_, id, rule.key);
+      if (value.empty()) continue;
+      key(rule.key);
+      out_ += value;
+    }
+  }
+  if (instruction.opcode == Opcode::kOpaque) {
+    for (const Attribute& attribute : instruction.attributes) {
+      if (attribute.key() >= Attr::kOpaqueOpcode || is_common_attribute(attribute.key())) continue;
+      key(attribute.key());
+      out_ += attribute.text();
+    }
+    callees(id, instruction.callees.size() == 1 ? Attr::kToApply : Attr::kCalledComputations);
+  }
+  for (const Attribute& attribute : instruction.attributes) {
+    if (attribute.key() == Attr::kUnknown) out_.append(", ").append(attribute.text());
+  }
+}
+
+void InstructionPrinter::placement_attributes(InstructionId id) {
+  attribute(id, Attr::kSharding);
+  attribute(id, Attr::kFrontendAttributes);
+  if (const auto predecessors = module_.control_predecessors(id); !predecessors.empty()) {
+    key(Attr::kControlPredecessors);
+    const char* separator = "{";
+    for (const InstructionId predecessor : predecessors) {
+      out_ += std::exchange(separator, ", ");
+      reference(predecessor);
+    }
+    out_ += '}';
+  }
+  attribute(id, Attr::kStatistics);
+  if (module_[id].opcode != Opcode::kOpaque) attribute(id, Attr::kResultAccuracy);
+}
+
+void InstructionPrinter::annotations(InstructionId id) {
+  attribute(id, Attr::kOrigin);
+  if (!names_ || !is_idle_metadata(module_[id].attributes)) attribute(id, Attr::kMetadata);
+  attribute(id, Attr::kBackendConfig);
+}
+
+}  // namespace hlod

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+
+#include "ir/module.h"
+#include "ir/unique_names.h"
+
+namespace hlod {
+
+// Appends instructions, and the lines around them, to a string.
+class InstructionPrinter {
+ public:
+  // As XLA would: with these names, and each computation and instruction standing on its own.
+  InstructionPrinter(std::string& out, const Module& module, const UniqueNames& names)
+      : out_(out), module_(module), names_(&names) {}
+  // To fit into the module's source: with its own names, and in place what has none.
+  InstructionPrinter(std::string& out, const Module& module, bool percent)
+      : out_(out), module_(module), percent_(percent) {}
+
+  void instruction(InstructionId id);
+  void computation_header(ComputationId id);
+  // Whether `op-start` stands for it, so that it has no text of its own.
+  bool is_sugar(ComputationId id);
+
+ private:
+  template <typename Key>
+  std::string_view name(Key id) const {
+    return names_ ? (*names_)[id] : std::string_view(module_[id].name);
+  }
+  template <typename Key>
+  void reference(Key id);
+
+  InstructionId wrapped_operation(InstructionId id);
+  void operation(InstructionId id);
+  void opcode(InstructionId id);
+  void operands(InstructionId id);
+  void callee(ComputationId id);
+  void callees(InstructionId id, Attr key);
+  void key(Attr key);
+  bool attribute(InstructionId id, Attr key);
+  void own_attributes(InstructionId id);
+  void placement_attributes(InstructionId id);
+  void annotations(InstructionId id);
+
+  std::string& out_;
+  const Module& module_;
+  const UniqueNames* names_ = nullptr;
+  bool percent_ = true;
+  absl::flat_hash_map<ComputationId, bool> is_sugar_;
+  absl::flat_hash_map<InstructionId, InstructionId> start_of_chain_;
+};
+
+}  // namespace hlod

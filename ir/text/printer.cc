@@ -1,0 +1,147 @@
+#include "ir/text/printer.h"
+
+#include <absl/strings/str_format.h>
+
+#include "ir/text/cursor.h"
+#include "ir/text/instruction_printer.h"
+#include "ir/text/list_separator.h"
+#include "ir/text/print_order.h"
+
+namespace hlod {
+namespace {
+
+// Of an instruction with its metadata. Only memory that is written to is really taken.
+constexpr size_t kAmpleLineBytes = 256;
+
+void append_aliases(std::string& out, const ModuleHeader& header) {
+  const char* separator = ", input_output_alias={ ";
+  for (const OutputAlias& alias : header.input_output_aliases) {
+    absl::StrAppendFormat(&out, "%s%s: (%d, %s, %s)", std::exchange(separator, ", "),
+                          index_text(alias.output_index), alias.operand,
+                          index_text(alias.operand_index),
+                          alias.must_alias ? "must-alias" : "may-alias");
+  }
+  if (!header.input_output_aliases.empty()) out += " }";
+
+  separator = ", buffer_donor={ ";
+  for (const BufferDonor& donor : header.buffer_donors) {
+    absl::StrAppendFormat(&out, "%s(%d, %s)", std::exchange(separator, ", "), donor.parameter,
+                          index_text(donor.index));
+  }
+  if (!header.buffer_donors.empty()) out += " }";
+}
+
+void append_entry_layout(std::string& out, const Signature& signature) {
+  out += ", entry_computation_layout={(";
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    append_list_separator(out, i);
+    out += signature.parameters[i].text();
+  }
+  out.append(")->").append(signature.result.text()).append("}");
+}
+
+// The one that the header gives, or else the entry's own.
+void append_entry_layout(std::string& out, const Module& module) {
+  if (module.header().entry_layout) return append_entry_layout(out, *module.header().entry_layout);
+  const ComputationId entry = module.entry();
+  if (!entry || !module[entry].root) return;
+  Signature signature{.result = module[module[entry].root].shape};
+  for (const InstructionId id : module.parameters(entry)) {
+    signature.parameters.push_back(module[id].shape);
+  }
+  append_entry_layout(out, signature);
+}
+
+void append_header(std::string& out, const Module& module, std::string_view entry_name) {
+  const ModuleHeader& header = module.header();
+  out += "HloModule ";
+  out += header.name.empty() ? std::string("module_").append(entry_name) : header.name;
+  if (header.is_scheduled) out += ", is_scheduled=true";
+  append_aliases(out, header);
+  const auto append_others = [&](bool before_layout) {
+    for (const auto& [key, value] : header.other_attributes) {
+      if ((key == "alias_passthrough_params") != before_layout) continue;
+      out.append(", ").append(key).append("=").append(value);
+      if (key == "origin_recovery_table") out += '\n';
+    }
+  };
+  append_others(true);
+  append_entry_layout(out, module);
+  append_others(false);
+}
+
+template <typename Row, typename RowText>
+void append_table(std::string& out, std::string_view title, const std::vector<Row>& rows,
+                  RowText row_text) {
+  out.append(title).append("\n");
+  for (size_t i = 0; i < rows.size(); ++i) {
+    absl::StrAppendFormat(&out, "%d %s\n", i + 1, row_text(rows[i]));
+  }
+  out += '\n';
+}
+
+void append_stack_frames(std::string& out, const StackFrameTables& tables) {
+  if (tables == StackFrameTables{}) return;
+  append_table(out, "FileNames", tables.file_names, quote);
+  append_table(out, "FunctionNames", tables.function_names, quote);
+  append_table(out, "FileLocations", tables.locations, [](const StackFrameTables::Location& at) {
+    return absl::StrFormat(
+        "{file_name_id=%d function_name_id=%d line=%d end_line=%d column=%d end_column=%d}",
+        at.file_name_id, at.function_name_id, at.line, at.end_line, at.column, at.end_column);
+  });
+  append_table(out, "StackFrames", tables.frames, [](const StackFrameTables::Frame& frame) {
+    return absl::StrFormat("{file_location_id=%d parent_frame_id=%d}", frame.file_location_id,
+                           frame.parent_frame_id);
+  });
+  out += '\n';
+}
+
+}  // namespace
+
+std::string print_module(const Module& module) {
+  const UniqueNames names(module);
+  std::string out;
+  out.reserve(module.instruction_count() * kAmpleLineBytes);
+  append_header(out, module, module.entry() ? names[module.entry()] : "");
+  out += "\n\n";
+  append_stack_frames(out, module.stack_frames());
+
+  InstructionPrinter printer(out, module, names);
+  PrintOrder order(module);
+  for (const ComputationId id : order.computations()) {
+    if (printer.is_sugar(id)) continue;
+    const Computation& computation = module[id];
+    if (id == module.entry()) out += "ENTRY ";
+    printer.computation_header(id);
+    for (const InstructionId instruction : order.instructions(id)) {
+      out += instruction == computation.root ? "\n  ROOT " : "\n  ";
+      printer.instruction(instruction);
+    }
+    out += "\n}";
+    if (!computation.execution_thread.empty()) {
+      out.append(", execution_thread=").append(quote(computation.execution_thread));
+    }
+    out += "\n\n";
+  }
+  return out;
+}
+
+std::string print_instruction(const Module& module, InstructionId id, bool percent) {
+  std::string out;
+  InstructionPrinter(out, module, percent).instruction(id);
+  return out;
+}
+
+std::string print_computation_header(const Module& module, ComputationId id, bool percent) {
+  std::string out;
+  InstructionPrinter(out, module, percent).computation_header(id);
+  return out;
+}
+
+std::string print_module_header(const Module& module) {
+  std::string out;
+  append_header(out, module, module.entry() ? module[module.entry()].name : "");
+  return out;
+}
+
+}  // namespace hlod

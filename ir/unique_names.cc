@@ -1,0 +1,134 @@
+#include "ir/unique_names.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <charconv>
+#include <optional>
+
+namespace hlod {
+namespace {
+
+// `stem.number`. A name without a number takes the place of number zero.
+struct SplitName {
+  std::string_view stem;
+  std::optional<int64_t> number;
+  bool is_usual = true;  // Not so `a.01`, which becomes `a.1`.
+};
+
+SplitName split(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos || dot == 0) return {name};
+  const std::string_view digits = name.substr(dot + 1);
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc() || end != digits.data() + digits.size()) return {name};
+  const bool is_usual = digits == "0" || digits[number < 0 ? 1 : 0] != '0';
+  return {name.substr(0, dot), number, is_usual && (number != 0 || digits == "0")};
+}
+
+// Hands out names: the one asked for, or else its stem with the lowest free number.
+class Namespace {
+ public:
+  Namespace(std::deque<std::string>& storage, size_t expected) : storage_(storage) {
+    numbered_.reserve(expected);
+  }
+
+  std::string_view keep(std::string name) { return storage_.emplace_back(std::move(name)); }
+
+  std::string_view claim(std::string_view wanted) {
+    std::string_view name = legal(wanted);
+    const SplitName parts = split(name);
+    if (!parts.is_usual) name = numbered(parts.stem, *parts.number);
+    if (try_claim(parts.stem, parts.number.value_or(0), name)) return name;
+    for (int64_t& next = next_number_[parts.stem];; ++next) {
+      name = next == 0 && !parts.number ? parts.stem : numbered(parts.stem, next);
+      if (try_claim(parts.stem, next, name)) {
+        ++next;
+        return name;
+      }
+    }
+  }
+
+ private:
+  // XLA reserves the names of types, and those that start with two underscores.
+  std::string_view legal(std::string_view name) {
+    if (name.empty()) return "name";
+    if (name.starts_with("__") && !name.starts_with("__xla_")) {
+      return keep(std::string("a").append(name.substr(1)));
+    }
+    const bool is_type = name.find('.') == std::string_view::npos && element_type_named(name);
+    return is_type ? keep(std::string(name) + "_") : name;
+  }
+
+  std::string_view numbered(std::string_view stem, int64_t number) {
+    return keep(std::string(stem).append(".").append(std::to_string(number)));
+  }
+
+  bool try_claim(std::string_view stem, int64_t number, std::string_view name) {
+    return (number == 0 ? stems_.insert(stem) : numbered_.insert(name)).second;
+  }
+
+  std::deque<std::string>& storage_;
+  absl::flat_hash_set<std::string_view> stems_, numbered_;
+  absl::flat_hash_map<std::string_view, int64_t> next_number_;
+};
+
+// The order in which a parser finishes them: an implicit one comes before the one that holds it.
+std::vector<ComputationId> naming_order(const Module& module) {
+  bool has_implicit = false;
+  for (const ComputationId id : module.computations()) has_implicit |= module[id].is_implicit;
+
+  std::vector<ComputationId> order;
+  IdSet<ComputationId> seen;
+  const auto add_with_implicit_callees = [&](ComputationId outer) {
+    if (!seen.insert(outer)) return;
+    // Each with the next instruction to look at.
+    std::vector<std::pair<ComputationId, InstructionId>> stack = {{outer, module.first(outer)}};
+    while (!stack.empty()) {
+      auto& [computation, next] = stack.back();
+      if (!next || !has_implicit) {
+        order.push_back(computation);
+        stack.pop_back();
+        continue;
+      }
+      const auto& callees = module[std::exchange(next, module.next(next))].callees;
+      for (size_t i = callees.size(); i-- > 0;) {
+        if (module[callees[i]].is_implicit && seen.insert(callees[i])) {
+          stack.emplace_back(callees[i], module.first(callees[i]));
+        }
+      }
+    }
+  };
+  for (const ComputationId id : module.computations()) {
+    if (!module[id].is_implicit || module.callers(id).empty()) add_with_implicit_callees(id);
+  }
+  return order;
+}
+
+// For the operation that an `op-start` wraps, and for a nested operand.
+std::string default_name(const Module& module, InstructionId id) {
+  const Instruction& instruction = module[id];
+  const std::string opcode(instruction.opcode == Opcode::kOpaque
+                               ? instruction.attributes.text(Attr::kOpaqueOpcode)
+                               : name_of(instruction.opcode));
+  return module.is_root(id) ? opcode : opcode + ".anon";
+}
+
+}  // namespace
+
+UniqueNames::UniqueNames(const Module& module) {
+  Namespace computation_names(made_up_, module.computation_count());
+  Namespace instruction_names(made_up_, module.instruction_count());
+  instructions_.reserve(module.instruction_capacity());
+  for (const ComputationId computation : naming_order(module)) {
+    computations_[computation] = computation_names.claim(module[computation].name);
+    for (const InstructionId id : module.instructions(computation)) {
+      std::string_view name = module[id].name;
+      if (name.empty()) name = instruction_names.keep(default_name(module, id));
+      instructions_[id] = instruction_names.claim(name);
+    }
+  }
+}
+
+}  // namespace hlod
