@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/text/attribute_defaults.h"
-#include "ir/text/attribute_parser.h"
 #include "ir/text/list_separator.h"
 #include "ir/text/literal_text.h"
 
@@ -193,14 +192,7 @@ void InstructionPrinter::own_attributes(InstructionId id) {
       out_ += value;
     }
   }
-  if (instruction.opcode == Opcode::kOpaque) {
-    for (const Attribute& attribute : instruction.attributes) {
-      if (attribute.key() >= Attr::kOpaqueOpcode || is_common_attribute(attribute.key())) continue;
-      key(attribute.key());
-      out_ += attribute.text();
-    }
-    callees(id, instruction.callees.size() == 1 ? Attr::kToApply : Attr::kCalledComputations);
-  }
+  // An opaque instruction's are all unknown, even those that name its callees.
   for (const Attribute& attribute : instruction.attributes) {
     if (attribute.key() == Attr::kUnknown) out_.append(", ").append(attribute.text());
   }
@@ -219,7 +211,7 @@ void InstructionPrinter::placement_attributes(InstructionId id) {
     out_ += '}';
   }
   attribute(id, Attr::kStatistics);
-  if (module_[id].opcode != Opcode::kOpaque) attribute(id, Attr::kResultAccuracy);
+  attribute(id, Attr::kResultAccuracy);
 }
 
 void InstructionPrinter::annotations(InstructionId id) {
