@@ -1,7 +1,6 @@
 // Every incremental analysis of one module, behind one door.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -9,33 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostic.h"
+#include "analysis/position.h"
 #include "ir/module.h"
 
 namespace hlod {
 
-// A part of an instruction's result: `node` numbers its subshapes as Shape does.
-// A value is named by the position that defines it.
-struct Position {
-  InstructionId instruction;
-  uint32_t node = 0;
-  friend auto operator<=>(const Position&, const Position&) = default;
-
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, Position position) {
-    return Hash::combine(std::move(hash), position.instruction, position.node);
-  }
-};
-
-// `name{0,1}`, with the module's own name.
-std::string position_text(const Module& module, Position position);
-
-// An instruction that reads a value, at a node of one of its operands.
-struct ValueUse {
-  InstructionId user;
-  uint32_t operand = 0, node = 0;
-  friend auto operator<=>(const ValueUse&, const ValueUse&) = default;
-};
+class CallGraph;
+class InPlace;
 
 enum class FactKind : uint8_t { kDataflow, kSsa, kPointsTo, kAlias, kSharing };
 std::optional<FactKind> fact_kind_named(std::string_view name);
@@ -50,6 +29,9 @@ class Analyses {
   const Module& module() const;
   // Brings everything up to date with the module's changes. Quick if there are none.
   void update();
+
+  const CallGraph& call_graph() const;
+  const InPlace& in_place() const;
 
   // What a position may hold: without phis, with them, and as points-to analysis sees it.
   std::vector<Position> values(Position position) const;
@@ -70,6 +52,9 @@ class Analyses {
 
   // The SSA values that make up the buffer at a position.
   std::vector<Position> buffer(Position position) const;
+  // Of an SSA value: the same number for all the values of one buffer, until the next update.
+  // The numbers themselves depend on past edits.
+  uint32_t buffer_id(Position value) const;
   // XLA's answer, bold as it is. `operand` is a position of an operand of `user.instruction`.
   bool can_share(Position operand, Position user) const;
 

@@ -1,0 +1,107 @@
+#include "analysis/alias_classes.h"
+
+namespace hlod {
+
+void AliasClasses::update(const std::vector<LinkChange>& links, const Dataflow::Changes& changes) {
+  for (const LinkChange& change : links) {
+    if ((change.kinds & Flow::kTie) != 0) reconsider(change.link);
+  }
+  for (Slot slot : changes.moved) reconsider_ties_at(graph_.links(), slot);
+  for (Slot origin : changes.merges.revalued) {
+    dissolve_class_of(origin);
+    reconsider_ties_at(ties_, origin);
+  }
+  for (Slot merge : changes.merges.refed) {
+    if (dataflow_.merges().is_union(merge)) dissolve_class_of(merge);
+  }
+
+  for (LinkId tie : unapplied_.take()) apply(tie);
+  while (!unopened_unions_.empty()) {
+    const Slot set = unopened_unions_.back();
+    unopened_unions_.pop_back();
+    dataflow_.for_each_input(set, [&](Slot input) { join(set, input); });
+  }
+}
+
+std::vector<Slot> AliasClasses::values_with(Slot value) const {
+  const ClassId id = class_of_.get(value);
+  if (!id) return {value};
+  std::vector<Slot> values;
+  for (Slot member : classes_.get(id).members) {
+    if (!dataflow_.merges().is_union(member)) values.push_back(member);
+  }
+  return values;
+}
+
+void AliasClasses::reconsider(LinkId tie) {
+  if (const Slot anchor = anchor_of_.get(tie)) dissolve_class_of(anchor);
+  unapplied_.insert(tie);
+}
+
+void AliasClasses::reconsider_ties_at(const SlotGraph& graph, Slot slot) {
+  for (const SlotGraph::Edges& edges : {graph.in(slot), graph.out(slot)}) {
+    for (LinkId link : edges) {
+      if (graph_.is(link, Flow::kTie)) reconsider(link);
+    }
+  }
+}
+
+void AliasClasses::dissolve_class_of(Slot value) {
+  const ClassId id = class_of_.get(value);
+  if (!id) return;
+  const Class& dissolved = classes_[id];
+  for (Slot member : dissolved.members) class_of_[member] = {};
+  for (LinkId tie : dissolved.ties) {
+    anchor_of_[tie] = {};
+    unapplied_.insert(tie);
+  }
+  release(id);
+}
+
+void AliasClasses::release(ClassId id) {
+  classes_[id].members.clear();
+  classes_[id].ties.clear();
+  free_classes_.push_back(id);
+}
+
+void AliasClasses::apply(LinkId tie) {
+  ++work_;
+  if (!graph_.is(tie, Flow::kTie)) return ties_.erase(tie);
+  const Slot from = dataflow_.origins().of(graph_.links().from(tie));
+  const Slot to = dataflow_.origins().of(graph_.links().to(tie));
+  ties_.set(tie, from, to);
+  const Slot a = dataflow_.merges().value(from);
+  const Slot b = dataflow_.merges().value(to);
+  if (a == kNothing || b == kNothing || (a == b && !dataflow_.merges().is_union(a))) return;
+  classes_[join(a, b)].ties.push_back(tie);
+  anchor_of_[tie] = a;
+}
+
+AliasClasses::ClassId AliasClasses::enrol(Slot value) {
+  ClassId& id = class_of_[value];
+  if (id) return id;
+  ++work_;
+  if (free_classes_.empty()) free_classes_.push_back({class_count_++});
+  id = free_classes_.back();
+  free_classes_.pop_back();
+  classes_[id].members.push_back(value);
+  if (dataflow_.merges().is_union(value)) unopened_unions_.push_back(value);
+  return id;
+}
+
+// The smaller class moves into the larger.
+AliasClasses::ClassId AliasClasses::join(Slot a, Slot b) {
+  ClassId kept = enrol(a);
+  ClassId moved = enrol(b);
+  if (kept == moved) return kept;
+  if (classes_[kept].members.size() < classes_[moved].members.size()) std::swap(kept, moved);
+  const Class& from = classes_[moved];
+  Class& into = classes_[kept];
+  for (Slot member : from.members) class_of_[member] = kept;
+  into.members.insert(into.members.end(), from.members.begin(), from.members.end());
+  into.ties.insert(into.ties.end(), from.ties.begin(), from.ties.end());
+  release(moved);
+  return kept;
+}
+
+}  // namespace hlod

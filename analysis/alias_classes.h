@@ -1,0 +1,60 @@
+// Which SSA values must lie in one buffer.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <vector>
+
+#include "analysis/dataflow.h"
+
+namespace hlod {
+
+// The classes that the ties make. A new tie joins two of them. When a tie goes or its values
+// change, its class is dissolved and built again from the ties that it remembers.
+class AliasClasses {
+ public:
+  explicit AliasClasses(const Dataflow& dataflow) : dataflow_(dataflow), graph_(dataflow.graph()) {}
+
+  void update(const std::vector<LinkChange>& links, const Dataflow::Changes& changes);
+
+  // The same slot for all the values of a class. Which one depends on past edits.
+  Slot leader(Slot value) const {
+    const ClassId id = class_of_.get(value);
+    return id ? classes_.get(id).members.front() : value;
+  }
+  // The values in one buffer with this one, in no particular order.
+  std::vector<Slot> values_with(Slot value) const;
+  uint64_t work() const { return work_; }
+
+ private:
+  using ClassId = Id<struct ClassTag>;
+  // A value that nothing ties has none. A tied union is a member, and ties all that it holds.
+  struct Class {
+    absl::InlinedVector<Slot, 4> members;
+    absl::InlinedVector<LinkId, 4> ties;
+  };
+
+  void reconsider(LinkId tie);
+  void reconsider_ties_at(const SlotGraph& graph, Slot slot);
+  void dissolve_class_of(Slot value);
+  void release(ClassId id);
+  void apply(LinkId tie);
+  ClassId enrol(Slot value);
+  ClassId join(Slot a, Slot b);
+
+  const Dataflow& dataflow_;
+  const FlowGraph& graph_;
+  SlotGraph ties_;                      // Between the origins of their ends.
+  PagedTable<LinkId, Slot> anchor_of_;  // A member of the class that remembers the tie.
+  PagedTable<Slot, ClassId> class_of_;
+  PagedTable<ClassId, Class> classes_;
+  std::vector<ClassId> free_classes_;
+  uint32_t class_count_ = 0;
+  uint64_t work_ = 0;
+
+  // Of the update in progress.
+  IdSet<LinkId> unapplied_;
+  std::vector<Slot> unopened_unions_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,208 @@
+#include "analysis/forwarding.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include "ir/attribute_views.h"
+
+namespace hlod {
+namespace {
+
+constexpr uint8_t kValue = Flow::kValue;
+constexpr uint8_t kPointer = Flow::kPointer;
+constexpr uint8_t kBoth = kValue | kPointer;
+constexpr uint8_t kUnion = kValue | Flow::kMerge;
+constexpr uint8_t kPhi = kUnion | Flow::kPhi;
+
+class Rules {
+ public:
+  Rules(const Module& module, const CallGraph& calls, InstructionId id, std::vector<Flow>& flows)
+      : module_(module),
+        calls_(calls),
+        instruction_(module[id]),
+        self_(module, id),
+        flows_(flows) {}
+
+  void apply() {
+    switch (instruction_.opcode) {
+      case Opcode::kAddDependency:
+      case Opcode::kBitcast:
+      case Opcode::kDomain:
+      case Opcode::kOptBarrier:
+        return whole(operand(0), self_, kBoth);
+      case Opcode::kSlice:
+        if (is_marked_in_place(instruction_.attributes)) whole(operand(0), self_, kBoth);
+        return;
+      case Opcode::kTuple:
+        for (int64_t i = 0; i < operand_count(); ++i) whole(operand(i), self_[i], kBoth);
+        return;
+      case Opcode::kGetTupleElement:
+        return whole(operand(0)[instruction_.attributes.integer(Attr::kIndex)], self_, kBoth);
+      case Opcode::kCopy:
+        return elements(operand(0), self_, kBoth);
+      case Opcode::kTupleSelect:
+        elements(operand(1), self_, kBoth | Flow::kMerge);
+        return elements(operand(2), self_, kBoth | Flow::kMerge);
+      case Opcode::kFusion:
+        return fusion();
+
+      case Opcode::kCall:
+        bind_operands();
+        return whole(root(0), self_, kValue);
+      case Opcode::kWhile:
+        return loop();
+      case Opcode::kConditional:
+        return conditional();
+
+      case Opcode::kSend:
+        return whole(operand(0), self_[0], kBoth);
+      case Opcode::kRecvDone:
+        // Before tokens, recv gave a pair and recv-done the bare data.
+        return whole(operand(0)[0], operand(0).tuple_size() == 2 ? self_ : self_[0], kBoth);
+      case Opcode::kCopyStart:
+        return whole(operand(0), self_[1], kBoth);
+      case Opcode::kCopyDone:
+        return whole(operand(0)[0], self_, kBoth);
+      case Opcode::kAllReduceDone:
+        return whole(operand(0), self_, kValue);
+      case Opcode::kAllGatherStart:
+        return all_gather_start();
+      case Opcode::kCollectivePermuteStart:
+        return collective_permute_start();
+      case Opcode::kAllGatherDone:
+      case Opcode::kCollectivePermuteDone:
+        return arrays(operand(0)[1], self_);
+      case Opcode::kAsyncStart:
+        return async_start();
+      case Opcode::kAsyncUpdate:
+        return async_step(operand(0), self_);
+      case Opcode::kAsyncDone:
+        return async_step(operand(0)[1], self_);
+      default:
+        return;
+    }
+  }
+
+ private:
+  InstructionId id() const { return self_.position().instruction; }
+  int64_t operand_count() const { return std::ssize(instruction_.operands); }
+  Part operand(int64_t number) const { return Part::operand(module_, id(), number); }
+  Part root(size_t callee) const {
+    if (callee >= instruction_.callees.size()) return {};
+    return {module_, module_[instruction_.callees[callee]].root};
+  }
+  Part parameter(size_t callee, int64_t number) const {
+    if (callee >= instruction_.callees.size()) return {};
+    return {module_, module_.parameter(instruction_.callees[callee], number)};
+  }
+  // Under a reducer or a fusion, every parameter is a value of its own.
+  bool binds_parameters() const { return calls_.is_sequential(module_.parent(id())); }
+
+  static bool fit(Part from, Part to) { return from && from.node_count() == to.node_count(); }
+
+  void whole(Part from, Part to, uint8_t kinds) {
+    if (fit(from, to)) flows_.push_back({from.position(), to.position(), to.node_count(), kinds});
+  }
+
+  // All but the outermost node.
+  void elements(Part from, Part to, uint8_t kinds) {
+    if (!fit(from, to) || to.node_count() == 1) return;
+    flows_.push_back({from[0].position(), to[0].position(), to.node_count() - 1, kinds});
+  }
+
+  // In dataflow, asynchronous operations make their own tuples and pass on no tokens.
+  void arrays(Part from, Part to) {
+    if (!fit(from, to)) return;
+    for (const Part& leaf : to.leaves()) {
+      Position source = from.position();
+      source.node += leaf.position().node - to.position().node;
+      flows_.push_back({leaf.shape().is_array() ? source : Position{}, leaf.position(), 1, kValue});
+    }
+  }
+
+  void bind_operands() {
+    if (!binds_parameters()) return;
+    for (int64_t i = 0; i < operand_count(); ++i) whole(operand(i), parameter(0, i), kUnion);
+  }
+
+  void loop() {
+    whole(operand(0), self_, kPhi | Flow::kTie);
+    whole(root(0), self_, kPhi | Flow::kTie);
+    const bool binds = binds_parameters();
+    for (size_t callee : {0, 1}) {
+      whole(operand(0), parameter(callee, 0), binds ? kPhi | Flow::kTie : Flow::kTie);
+      if (binds) whole(root(0), parameter(callee, 0), kPhi);
+    }
+  }
+
+  void conditional() {
+    absl::flat_hash_set<ComputationId> bound;
+    for (size_t branch = 0; branch < instruction_.callees.size(); ++branch) {
+      whole(root(branch), self_, kPhi | Flow::kTie);
+      // As in XLA, a computation that serves several branches sees the first one's operand.
+      if (binds_parameters() && bound.insert(instruction_.callees[branch]).second) {
+        whole(operand(static_cast<int64_t>(branch) + 1), parameter(branch, 0), kPhi);
+      }
+    }
+  }
+
+  void fusion() {
+    absl::flat_hash_set<Position> aliased;
+    for (const OutputAlias& alias : output_aliases_of(instruction_.attributes)) {
+      const Part from = operand(alias.operand).at_index(alias.operand_index);
+      const Part to = self_.at_index(alias.output_index);
+      if (from && to && aliased.insert(to.position()).second) {
+        flows_.push_back({from.position(), to.position(), 1, kPointer});
+      }
+    }
+  }
+
+  void all_gather_start() {
+    if (operand_count() == 1) return whole(operand(0), self_[0], kValue);
+    for (int64_t i = 0; i < operand_count(); ++i) whole(operand(i), self_[0][i], kValue);
+  }
+
+  void collective_permute_start() {
+    const Part inputs = self_[0];
+    if (!inputs.is_tuple()) return whole(operand(0), inputs, kValue);
+    flows_.push_back({{}, inputs.position(), 1, kValue});
+    if (operand(0).is_tuple()) return elements(operand(0), inputs, kValue);
+    for (int64_t i = 0; i < operand_count(); ++i) whole(operand(i), inputs[i], kValue);
+  }
+
+  void async_start() {
+    for (int64_t i = 0; i < operand_count(); ++i) async_step(operand(i), self_[0][i]);
+    bind_operands();
+    arrays(root(0), self_[1]);
+  }
+
+  void async_step(Part from, Part to) {
+    whole(from, to, kPointer);
+    arrays(from, to);
+  }
+
+  const Module& module_;
+  const CallGraph& calls_;
+  const Instruction& instruction_;
+  const Part self_;
+  std::vector<Flow>& flows_;
+};
+
+}  // namespace
+
+void append_flows(const Module& module, const CallGraph& calls, InstructionId id,
+                  std::vector<Flow>& flows) {
+  Rules(module, calls, id, flows).apply();
+}
+
+void append_entry_flows(const Module& module, std::vector<Flow>& flows) {
+  const ComputationId entry = module.entry();
+  if (!module.contains(entry)) return;
+  for (const OutputAlias& alias : module.header().input_output_aliases) {
+    const Part input =
+        Part(module, module.parameter(entry, alias.operand)).at_index(alias.operand_index);
+    const Part output = Part(module, module[entry].root).at_index(alias.output_index);
+    if (input && output) flows.push_back({input.position(), output.position(), 1, Flow::kTie});
+  }
+}
+
+}  // namespace hlod

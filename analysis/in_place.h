@@ -1,0 +1,40 @@
+// Which outputs must be written over which operands: the one description that every analysis reads.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/call_graph.h"
+#include "analysis/paged_table.h"
+#include "analysis/position.h"
+
+namespace hlod {
+
+// Node `output` of the result lies in the buffer of node `operand_node` of an operand.
+struct InPlacePair {
+  uint32_t output = 0;
+  uint32_t operand = 0, operand_node = 0;
+  friend auto operator<=>(const InPlacePair&, const InPlacePair&) = default;
+};
+
+// A slice that is marked in place has no pair: it forwards its operand, as forwarding.h says.
+class InPlace {
+ public:
+  InPlace(const Module& module, const CallGraph& calls) : module_(module), calls_(calls) {}
+
+  // `reclassified` is what the call graph's update returned. Returns the fusions whose pairs have
+  // changed with their bodies.
+  std::vector<InstructionId> update(const ChangeSet& changes,
+                                    const std::vector<ComputationId>& reclassified);
+
+  // Sorted, without repeats. Every operand and node that they name exists.
+  std::vector<InPlacePair> pairs(InstructionId id) const;
+
+ private:
+  const Module& module_;
+  const CallGraph& calls_;
+  // The pairs that a fused computation implies, with parameters for operands.
+  PagedTable<ComputationId, std::vector<InPlacePair>> bodies_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,127 @@
+#include "analysis/sharing.h"
+
+#include <algorithm>
+
+#include "analysis/slice_fusion.h"
+#include "analysis/uses.h"
+
+namespace hlod {
+
+std::vector<uint32_t> Sharing::takers(Position operand, InstructionId user) {
+  if (user != user_.id) study(user);
+  const auto found = user_.operand_numbers.find(operand.instruction);
+  if (found == user_.operand_numbers.end()) return {};
+  const Numbers& numbers = found->second;
+  const Part part = Part::at(module_, operand);
+  if (!part || module_[operand.instruction].opcode == Opcode::kConstant) return {};
+  if (user_.is_slice_fusion) return slice_takers(part, numbers[0]);
+
+  const auto fitting = user_.outputs_by_shape.find(part.shape());
+  if (fitting == user_.outputs_by_shape.end()) return {};
+  if (is_free_to_take(operand, numbers)) return fitting->second;
+
+  Nodes takers =
+      user_.outputs_by_overwritten_set[dataflow_.set_at(dataflow_.graph().slots().at(operand))];
+  // A sort permutes each operand within the output of the same number.
+  if (module_[user].opcode == Opcode::kSort && module_.uses(operand.instruction).size() == 1) {
+    const Part result(module_, user);
+    const Part output = module_[user].operands.size() == 1 ? result : result[numbers[0]];
+    if (output) takers.push_back(output.position().node);
+  }
+  std::erase_if(takers,
+                [&](uint32_t node) { return !std::ranges::binary_search(fitting->second, node); });
+  std::ranges::sort(takers);
+  takers.erase(std::unique(takers.begin(), takers.end()), takers.end());
+  return takers;
+}
+
+void Sharing::study(InstructionId user) {
+  const Instruction& instruction = module_[user];
+  user_ = {user};
+  for (uint32_t i = 0; i < instruction.operands.size(); ++i) {
+    user_.operand_numbers[instruction.operands[i]].push_back(i);
+  }
+  for (uint32_t node = 0; node < instruction.shape.node_count(); ++node) {
+    user_.outputs_by_shape[instruction.shape.subshape(node)].push_back(node);
+  }
+  const FlowGraph& graph = dataflow_.graph();
+  for (const auto [output, operand, node] : graph.in_place().pairs(user)) {
+    const Slot overwritten = graph.slots().at({instruction.operands[operand], node});
+    user_.outputs_by_overwritten_set[dataflow_.set_at(overwritten)].push_back(output);
+  }
+  user_.is_slice_fusion = instruction.opcode == Opcode::kFusion && !instruction.callees.empty() &&
+                          instruction.attributes.text(Attr::kKind) == "kInput" &&
+                          returns_slices(module_, instruction.callees[0]);
+}
+
+// The slices are flat, so only the type and the number of elements have to agree.
+Sharing::Nodes Sharing::slice_takers(Part operand, uint32_t number) {
+  const InstructionId parameter = module_.parameter(module_[user_.id].callees[0], number);
+  if (!parameter || !operand.shape().is_array()) return {};
+  Nodes takers;
+  for (int64_t element : slices_fed_in_order(module_, elementwise_, parameter)) {
+    const Part output = Part(module_, user_.id)[element];
+    if (output && output.shape().type() == operand.shape().type() &&
+        output.shape().element_count() == operand.shape().element_count()) {
+      takers.push_back(output.position().node);
+    }
+  }
+  return takers;
+}
+
+// By any output of the same shape. `numbers` says where the operand stands among the user's.
+bool Sharing::is_free_to_take(Position operand, std::span<const uint32_t> numbers) {
+  switch (module_[user_.id].opcode) {
+    case Opcode::kWhile:
+    case Opcode::kConditional:
+      return true;
+    case Opcode::kDynamicUpdateSlice:
+    case Opcode::kScatter:
+    case Opcode::kSetDimensionSize:
+      return numbers.size() == 1 && numbers[0] == 0;
+    case Opcode::kTriangularSolve:
+      return numbers.size() == 1 && numbers[0] == 1;
+    case Opcode::kFusion:
+      return fusion_may_take(numbers[0], operand.node);
+    case Opcode::kCall:
+      return call_may_take(operand);
+    default:
+      return elementwise_.on_operand({user_.id, numbers[0]});
+  }
+}
+
+bool Sharing::fusion_may_take(uint32_t number, uint32_t node) {
+  const Instruction& fusion = module_[user_.id];
+  const std::string_view kind = fusion.attributes.text(Attr::kKind);
+  if (kind == "kLoop" || kind == "kInput") {
+    return elementwise_.on_operand_of_each_output({user_.id, number});
+  }
+  const InstructionId root =
+      fusion.callees.empty() ? InstructionId{} : module_[fusion.callees[0]].root;
+  if (kind != "kOutput" || !root || module_[root].opcode != Opcode::kAdd) {
+    return elementwise_.on_operand({user_.id, number});
+  }
+
+  // A product can accumulate into its addend, if nothing else reads that.
+  const auto& terms = module_[root].operands;
+  const auto product = std::ranges::find_if(terms, [&](InstructionId term) {
+    return module_[term].opcode == Opcode::kDot || module_[term].opcode == Opcode::kConvolution;
+  });
+  if (product == terms.end()) return false;
+  const std::vector<ValueUse> uses =
+      uses_of_value(dataflow_, {module_.parameter(fusion.callees[0], number), node});
+  return uses.size() == 1 && uses[0].user == root &&
+         uses[0].operand == (product == terms.begin() ? 1U : 0U);
+}
+
+// The value must go straight to an elementwise root, and nowhere else.
+bool Sharing::call_may_take(Position operand) {
+  const Instruction& call = module_[user_.id];
+  const std::vector<ValueUse> uses = uses_of_value(dataflow_, operand);
+  // The callee comes first in the text.
+  return !call.callees.empty() && uses.size() == 2 && uses[1].user == user_.id &&
+         uses[0].user == module_[call.callees[0]].root &&
+         elementwise_.on_operand({uses[0].user, uses[0].operand});
+}
+
+}  // namespace hlod

@@ -1,0 +1,49 @@
+// Whether a user may write its result over an operand that nothing else needs afterwards.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <span>
+#include <vector>
+
+#include "analysis/dataflow.h"
+#include "analysis/elementwise.h"
+
+namespace hlod {
+
+// XLA's answers, bold as they are. It remembers what it has learnt of the last user and of fused
+// computations, so it is valid until the module changes.
+class Sharing {
+ public:
+  explicit Sharing(const Dataflow& dataflow)
+      : dataflow_(dataflow),
+        module_(dataflow.graph().module()),
+        elementwise_(module_, dataflow.graph().calls()) {}
+
+  // The nodes of the user's result that may take the operand's buffer, sorted.
+  std::vector<uint32_t> takers(Position operand, InstructionId user);
+
+ private:
+  using Nodes = std::vector<uint32_t>;
+  using Numbers = absl::InlinedVector<uint32_t, 1>;
+  struct User {
+    InstructionId id;
+    absl::flat_hash_map<InstructionId, Numbers> operand_numbers;
+    absl::flat_hash_map<Shape, Nodes> outputs_by_shape;
+    absl::flat_hash_map<Slot, Nodes> outputs_by_overwritten_set;
+    bool is_slice_fusion = false;
+  };
+
+  void study(InstructionId user);
+  Nodes slice_takers(Part operand, uint32_t number);
+  bool is_free_to_take(Position operand, std::span<const uint32_t> numbers);
+  bool fusion_may_take(uint32_t number, uint32_t node);
+  bool call_may_take(Position operand);
+
+  const Dataflow& dataflow_;
+  const Module& module_;
+  Elementwise elementwise_;
+  User user_;
+};
+
+}  // namespace hlod
