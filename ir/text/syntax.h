@@ -56,7 +56,7 @@ struct Statement {
 
   Operation operation;                 // kInstruction
   std::optional<Signature> signature;  // kOpen
-  Span signature_span;
+  Span signature_span, result_span;
   std::vector<Span> parameter_names;
   std::string execution_thread;  // kClose
   Shared<ModuleHeader> header;

@@ -1,0 +1,212 @@
+#include "ir/text/binder.h"
+
+#include "ir/attribute_views.h"
+#include "ir/text/attribute_parser.h"
+#include "ir/verify/shape_inference.h"
+
+namespace hlod {
+
+std::string brief_text(const Shape& shape) {
+  constexpr size_t kLongest = 200;
+  const std::string text = shape.text_without_layout();
+  return text.size() <= kLongest ? text : text.substr(0, kLongest) + "...";
+}
+
+SegmentExtras& Binder::extras() {
+  if (!segment_.extras) segment_.extras = std::make_unique<SegmentExtras>();
+  return *segment_.extras;
+}
+
+void Binder::error(Span span, std::string code, std::string message) {
+  extras().diagnostics.push_back(
+      {.where = span, .code = std::move(code), .message = std::move(message)});
+}
+
+Binder::Bound Binder::bind(Statement& statement, Place& place) {
+  Bound bound = bind(statement.operation, statement.is_broken, place);
+  bound.instruction.name = segment_.slice(statement.name);
+  return bound;
+}
+
+Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place) {
+  Bound bound{.first_missing_name = segment_.extras ? extras().missing_names.size() : 0};
+  Instruction& instruction = operation.instruction;
+  bool is_whole = !is_broken;
+  const auto keep = [&](auto& list, auto id) {
+    if (id) list.push_back(id);
+    is_whole = is_whole && id;
+  };
+  instruction.operands.reserve(operation.operands.size());
+  for (OperandSyntax& operand : operation.operands) {
+    keep(instruction.operands, bind_operand(operand, is_broken, place));
+  }
+  for (CalleeSyntax& callee : operation.callees) {
+    keep(instruction.callees, bind_callee(callee, place.computation));
+  }
+  for (const Span name : operation.control_predecessors) {
+    keep(bound.control_predecessors, look_up(name, place));
+  }
+  if (!is_whole || !complete(operation, place.computation)) {
+    instruction.opcode = Opcode::kPlaceholder;
+    instruction.parameter_number = -1;
+    instruction.literal = {};
+  }
+  bound.instruction = std::move(instruction);
+  return bound;
+}
+
+InstructionId Binder::bind_operand(OperandSyntax& operand, bool is_broken, Place& place) {
+  if (!operand.nested.empty()) {
+    Operation& nested = operand.nested.front();
+    return emit_inner(bind(nested, is_broken, place), place, nested.opcode_span);
+  }
+  if (operand.name.begin == operand.name.end) return {};  // The text broke off here.
+  const InstructionId id = look_up(operand.name, place);
+  if (!id || !operand.shape) return id;
+  segment_.reads_shapes = true;
+  const Shape& defined = state_.module[id].shape;
+  if (!defined.is_unknown() && !equal_ignoring_layout(*operand.shape, defined)) {
+    error(operand.name, "operand-shape",
+          "this operand is written as " + brief_text(*operand.shape) + ", but is defined as " +
+              brief_text(defined));
+  }
+  return id;
+}
+
+InstructionId Binder::look_up(Span name, Place place) {
+  const Module& module = state_.module;
+  const InstructionId id = module.find(place.computation, segment_.slice(name));
+  if (id && place.after && module.order(id) <= module.order(place.after)) return id;
+  miss(name, place.computation);
+  return {};
+}
+
+ComputationId Binder::bind_callee(CalleeSyntax& callee, ComputationId caller) {
+  Module& module = state_.module;
+  if (callee.body.empty()) {
+    const ComputationId id = module.find_computation(segment_.slice(callee.name));
+    if (id && module.order(id) < module.order(caller)) return id;
+    miss(callee.name, {});
+    return {};
+  }
+  Place place{add_implicit("_", caller)};
+  InstructionId root;
+  for (Statement& statement : callee.body) {
+    if (module.find(place.computation, segment_.slice(statement.name))) {
+      error(statement.name, "duplicate-name", "this name is already defined between these braces");
+    }
+    const InstructionId id = emit_inner(bind(statement, place), place, statement.name);
+    if (statement.keyword.begin != statement.keyword.end) root = id;
+  }
+  module.set_root(place.computation, root ? root : place.after);
+  return place.computation;
+}
+
+void Binder::miss(Span name, ComputationId scope) {
+  extras().missing_names.push_back({name, scope});
+  state_.waiting.emplace(scope, segment_.slice(name), id_);
+}
+
+ComputationId Binder::add_implicit(std::string name, ComputationId caller) {
+  const ComputationId id =
+      state_.module.add(Computation{.name = std::move(name), .is_implicit = true}, caller);
+  state_.computations[id] = {.open = id_};
+  extras().inner_computations.push_back(id);
+  return id;
+}
+
+InstructionId Binder::emit(Bound bound, Place& place, InstructionId reused) {
+  Module& module = state_.module;
+  InstructionId id = reused;
+  if (reused) {
+    module.update(id, std::move(bound.instruction));
+  } else {
+    id = module.add(place.computation, std::move(bound.instruction),
+                    place.after ? module.next(place.after) : module.first(place.computation));
+  }
+  module.set_control_predecessors(id, std::move(bound.control_predecessors));
+  state_.segment_of[id] = id_;
+  if (segment_.extras) {
+    for (MissingName& missing :
+         std::span(extras().missing_names).subspan(bound.first_missing_name)) {
+      if (!missing.user) missing.user = id;
+    }
+  }
+  return place.after = id;
+}
+
+InstructionId Binder::emit_inner(Bound bound, Place& place, Span span) {
+  const InstructionId id = emit(std::move(bound), place);
+  extras().inner_instructions.emplace_back(id, span);
+  return id;
+}
+
+// Supplies what the text leaves implicit. False if that cannot be done.
+bool Binder::complete(Operation& operation, ComputationId scope) {
+  Instruction& instruction = operation.instruction;
+  if (operation.wrapped_opcode && instruction.opcode == Opcode::kAsyncStart) {
+    if (instruction.shape.tuple_size() < 2) {
+      error(operation.opcode_span, "async-shape",
+            "an asynchronous start must have the shape ((operands...), result, context...)");
+      return false;
+    }
+    wrap_async(operation, scope);
+  }
+  if (!instruction.shape.is_unknown()) return true;
+
+  const Module& module = state_.module;
+  segment_.reads_shapes = true;
+  state_.infers_from_callees = state_.infers_from_callees || !instruction.callees.empty();
+  for (const InstructionId operand : instruction.operands) {
+    if (module[operand].shape.is_unknown()) return false;  // Already reported.
+  }
+  for (const ComputationId callee : instruction.callees) {
+    if (!module[callee].root || module[module[callee].root].shape.is_unknown()) return false;
+  }
+  try {
+    const std::optional<Shape> shape = infer_shape(module, instruction);
+    if (!shape) throw Error("it does not follow from the operands");
+    instruction.shape = *shape;
+    return true;
+  } catch (const Error& why) {
+    error(operation.opcode_span, "missing-shape",
+          std::string("the shape is left out, and cannot be inferred: ") + why.what());
+    return false;
+  }
+}
+
+// `sort-start(x), dimensions={0}` is short for an async-start that calls a computation of one sort.
+void Binder::wrap_async(Operation& operation, ComputationId scope) {
+  Module& module = state_.module;
+  Instruction& start = operation.instruction;
+  Place place{add_implicit("async_wrapped", scope)};
+  Instruction wrapped{.opcode = operation.wrapped_opcode.value_or(Opcode::kPlaceholder),
+                      .shape = start.shape.element(1),
+                      .callees = std::exchange(start.callees, {place.computation})};
+  for (const Attribute& attribute : std::exchange(start.attributes, {})) {
+    const Attr key = attribute.key();
+    const bool stays =
+        is_common_attribute(key) || key == Attr::kAsyncExecutionThread || key == Attr::kUnknown;
+    (stays ? start : wrapped).attributes.set(attribute);
+  }
+  const auto emit_here = [&](Instruction instruction) {
+    return emit_inner({std::move(instruction), {}, extras().missing_names.size()}, place,
+                      operation.opcode_span);
+  };
+  for (const InstructionId operand : start.operands) {
+    wrapped.operands.push_back(
+        emit_here({.name = "async_param",
+                   .opcode = Opcode::kParameter,
+                   .parameter_number = static_cast<int32_t>(wrapped.operands.size()),
+                   .shape = module[operand].shape}));
+  }
+  segment_.reads_shapes = true;
+
+  Computation computation = module[place.computation];
+  computation.root = emit_here(std::move(wrapped));
+  computation.execution_thread = string_of(start.attributes, Attr::kAsyncExecutionThread);
+  if (computation.execution_thread == "main") computation.execution_thread.clear();
+  module.update(place.computation, std::move(computation));
+}
+
+}  // namespace hlod

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/text/document_state.h"
+
+namespace hlod {
+
+// For a message: without layouts, and cut short if it is long.
+std::string brief_text(const Shape& shape);
+
+// Turns the operations of one segment into instructions, by looking up their names. What it
+// cannot bind becomes a placeholder.
+class Binder {
+ public:
+  Binder(Document::State& state, SegmentId id) : state_(state), id_(id), segment_(state[id]) {}
+
+  // The place in a computation just after an instruction, or at the start. Only what lies ahead
+  // of it is visible.
+  struct Place {
+    ComputationId computation;
+    InstructionId after;
+  };
+  struct Bound {
+    Instruction instruction;
+    std::vector<InstructionId> control_predecessors;
+    size_t first_missing_name = 0;
+  };
+
+  // Adds nested operands to the module, moving `place` past them.
+  Bound bind(Statement& statement, Place& place);
+  // Puts it at `place`, as `reused` if that is an instruction, and moves `place` past it.
+  InstructionId emit(Bound bound, Place& place, InstructionId reused = {});
+
+  void error(Span span, std::string code, std::string message);
+  SegmentExtras& extras();
+
+ private:
+  Bound bind(Operation& operation, bool is_broken, Place& place);
+  InstructionId bind_operand(OperandSyntax& operand, bool is_broken, Place& place);
+  InstructionId look_up(Span name, Place place);
+  ComputationId bind_callee(CalleeSyntax& callee, ComputationId caller);
+  ComputationId add_implicit(std::string name, ComputationId caller);
+  InstructionId emit_inner(Bound bound, Place& place, Span span);
+  bool complete(Operation& operation, ComputationId scope);
+  void wrap_async(Operation& operation, ComputationId scope);
+  void miss(Span name, ComputationId scope);
+
+  Document::State& state_;
+  SegmentId id_;
+  Segment& segment_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,301 @@
+// The right-hand side of an instruction: shape, opcode, operands and attributes.
+
+#include <algorithm>
+#include <array>
+
+#include "ir/limits.h"
+#include "ir/suggest.h"
+#include "ir/text/attribute_parser.h"
+#include "ir/text/literal_text.h"
+#include "ir/text/shape_parser.h"
+#include "ir/text/statement_parser.h"
+
+namespace hlod {
+namespace {
+
+using Spelling = std::pair<std::string_view, std::string_view>;
+constexpr auto kNamedComparisons = std::to_array<Spelling>({
+    {"equal-to", "EQ"},
+    {"not-equal-to", "NE"},
+    {"less-than", "LT"},
+    {"less-than-or-equal-to", "LE"},
+    {"greater-than", "GT"},
+    {"greater-than-or-equal-to", "GE"},
+});
+
+constexpr auto kAsyncSuffixes = std::to_array<std::pair<std::string_view, Opcode>>({
+    {"-start", Opcode::kAsyncStart},
+    {"-update", Opcode::kAsyncUpdate},
+    {"-done", Opcode::kAsyncDone},
+});
+
+bool has_rule(Opcode opcode, Attr key) {
+  return std::ranges::count(info(opcode).attributes, key, &AttributeRule::key) > 0;
+}
+
+bool accepts(const Operation& operation, Attr key) {
+  const Opcode opcode = operation.instruction.opcode;
+  if (key == Attr::kControlPredecessors || is_common_attribute(key)) return true;
+  if (!operation.wrapped_opcode) return has_rule(opcode, key);
+  return key == Attr::kAsyncExecutionThread || has_rule(*operation.wrapped_opcode, key);
+}
+
+bool has_attribute(const Operation& operation, Attr key) {
+  return std::ranges::count(operation.attributes, key, &AttributeSyntax::key) > 0;
+}
+
+// The opcode whose arity and attributes the text must have.
+Opcode spelt_opcode(const Operation& operation) {
+  const Opcode opcode = operation.instruction.opcode;
+  return opcode == Opcode::kAsyncStart ? operation.wrapped_opcode.value_or(opcode) : opcode;
+}
+
+bool is_second_callee(const CalleeSyntax& callee) {
+  return callee.key == Attr::kCondition || callee.key == Attr::kFalseComputation ||
+         callee.key == Attr::kScatter;
+}
+
+// Where the value at `begin` seems to end, if a comma or the end of the line follows it. Only
+// what parsed to just that point is ever cached, so a wrong guess costs a miss and no more.
+size_t guess_value_end(std::string_view text, size_t begin) {
+  const bool is_braced = begin < text.size() && text[begin] == '{';
+  size_t end = begin;
+  if (is_braced) {
+    end = text.find('}', begin) + 1;
+  } else {
+    while (end < text.size() && is_name_part(text[end])) ++end;
+  }
+  const bool is_delimited = end < text.size() && (text[end] == ',' || is_line_end(text[end]));
+  return end > begin && is_delimited ? end : begin;
+}
+
+Diagnostic warning(Span span, std::string code, const std::string& message,
+                   const Suggester& suggester) {
+  return {.where = span,
+          .severity = Severity::kWarning,
+          .code = std::move(code),
+          .message = message + suggester.hint(),
+          .fix = suggester.best()};
+}
+
+}  // namespace
+
+void StatementParser::nest(auto parse_inner) {
+  if (++depth_ > limits::kNesting) {
+    cursor_.fail("instructions nest more than " + std::to_string(limits::kNesting) + " deep");
+  }
+  parse_inner();
+  --depth_;
+}
+
+void StatementParser::parse_operation(Operation& operation, bool is_nested) {
+  const size_t begin = cursor_.token_start();
+  if (at_shape(cursor_)) operation.instruction.shape = parse_shape(cursor_, &caches_.shapes);
+  operation.shape_span = span_since(begin);
+  parse_opcode(operation);
+  parse_operands(operation);
+  // Looks ahead with a copy, so that a comment after the statement does not become part of it.
+  while (!is_nested && Cursor(cursor_).peek() == ',') {
+    cursor_.expect(',');
+    parse_attribute(operation);
+  }
+  std::ranges::stable_partition(operation.callees, std::not_fn(is_second_callee));
+  check_against_opcode(operation);
+}
+
+void StatementParser::parse_opcode(Operation& operation) {
+  Instruction& instruction = operation.instruction;
+  const std::string_view name =
+      cursor_.expect_word(instruction.shape.is_unknown() ? "a shape" : "an opcode");
+  operation.opcode_span = span_of(name);
+  if (const auto opcode = opcode_named(name)) {
+    instruction.opcode = *opcode;
+    return;
+  }
+  for (const auto& [suffix, opcode] : kAsyncSuffixes) {
+    if (!name.ends_with(suffix)) continue;
+    operation.wrapped_opcode = opcode_named(name.substr(0, name.size() - suffix.size()));
+    instruction.opcode = opcode;
+    if (operation.wrapped_opcode) return;
+  }
+  if (const auto* old = std::ranges::find(kNamedComparisons, name, &Spelling::first);
+      old != kNamedComparisons.end()) {
+    instruction.opcode = Opcode::kCompare;
+    instruction.attributes.set(hlod::parse_attribute(old->second, Attr::kDirection));
+    diagnostics_.push_back({.where = operation.opcode_span,
+                            .severity = Severity::kWarning,
+                            .code = "legacy",
+                            .message = "'" + std::string(name) +
+                                       "' is older HLO; today it is compare with direction=" +
+                                       std::string(old->second)});
+    return;
+  }
+  if (cursor_.peek() != '(') cursor_.fail_expected("'('");
+  instruction.opcode = Opcode::kOpaque;
+  instruction.attributes.set(Attribute(Attr::kOpaqueOpcode, std::string(name)));
+  Suggester suggester(name);
+  for (int i = 0; i < static_cast<int>(Opcode::kTupleSelect); ++i) {
+    suggester.consider(name_of(static_cast<Opcode>(i)));
+  }
+  diagnostics_.push_back(warning(operation.opcode_span, "unknown-opcode",
+                                 "unknown opcode '" + std::string(name) + "'", suggester));
+}
+
+void StatementParser::parse_operands(Operation& operation) {
+  Instruction& instruction = operation.instruction;
+  const size_t begin = cursor_.token_start();
+  operation.operands_span = span_since(begin);
+  const Opcode opcode = instruction.opcode;
+  if (opcode != Opcode::kParameter && opcode != Opcode::kConstant) {
+    cursor_.list('(', ')', [&] { parse_operand(operation.operands.emplace_back()); });
+  } else if (instruction.shape.is_unknown()) {
+    fail(operation.opcode_span, "a " + std::string(name_of(opcode)) + " needs a shape before it");
+  } else if (opcode == Opcode::kConstant) {
+    cursor_.expect('(');
+    instruction.literal = Shared(parse_literal(cursor_, instruction.shape));
+    cursor_.expect(')');
+  } else {
+    cursor_.expect('(');
+    const size_t number_begin = cursor_.token_start();
+    const int64_t number = cursor_.integer();
+    if (number < 0 || number > INT32_MAX) {
+      cursor_.fail(number_begin, "this parameter number is out of range");
+    }
+    instruction.parameter_number = static_cast<int32_t>(number);
+    cursor_.expect(')');
+  }
+  operation.operands_span = span_since(begin);
+}
+
+void StatementParser::parse_operand(OperandSyntax& operand) {
+  const size_t begin = cursor_.token_start();
+  const bool is_plain = cursor_.peek() == '%';
+  if (!is_plain && at_shape(cursor_)) operand.shape = parse_shape(cursor_, &caches_.shapes);
+  operand.name = span_of(cursor_.name("an operand"));
+  if (is_plain || cursor_.peek() != '(') return;
+  operand = {};
+  cursor_.seek(begin);
+  nest([&] { parse_operation(operand.nested.emplace_back(), true); });
+}
+
+void StatementParser::parse_attribute(Operation& operation) {
+  const size_t key_begin = cursor_.token_start();
+  const std::string_view name = cursor_.expect_word("an attribute");
+  const Span key_span = span_of(name);
+  cursor_.expect('=');
+  const size_t value_begin = cursor_.token_start();
+  Attr key = attribute_named(name).value_or(Attr::kUnknown);
+  if (key == Attr::kUnknown || !accepts(operation, key)) {
+    // Of an unknown opcode we cannot read even a familiar attribute, but its callees must live.
+    if (operation.instruction.opcode == Opcode::kOpaque && names_callees(key)) {
+      parse_callees(operation, key);
+      cursor_.seek(value_begin);
+    }
+    keep_unknown_attribute(operation, key_span);
+    key = Attr::kUnknown;
+  } else if (has_attribute(operation, key)) {
+    fail(key_span, "the attribute '" + std::string(name) + "' is given twice");
+  } else if (key == Attr::kControlPredecessors) {
+    cursor_.list('{', '}', [&] {
+      operation.control_predecessors.push_back(span_of(cursor_.name("an instruction's name")));
+    });
+  } else if (names_callees(key)) {
+    parse_callees(operation, key);
+  } else {
+    parse_value(operation, key, key_begin);
+  }
+  operation.attributes.push_back({key, key_span, span_since(value_begin)});
+}
+
+void StatementParser::parse_value(Operation& operation, Attr key, size_t key_begin) {
+  const size_t end = guess_value_end(cursor_.text(), cursor_.offset());
+  const std::string_view text = cursor_.text().substr(key_begin, end - key_begin);
+  const bool cacheable = end > cursor_.offset();
+  if (const Attribute* known = cacheable ? caches_.attributes.find(text) : nullptr) {
+    cursor_.seek(end);
+    operation.instruction.attributes.set(*known);
+    return;
+  }
+  const Attribute attribute = hlod::parse_attribute(cursor_, key);
+  if (cacheable && key_begin + cursor_.since(key_begin).size() == end) {
+    caches_.attributes.insert(text, attribute);
+  }
+  operation.instruction.attributes.set(attribute);
+}
+
+void StatementParser::parse_callees(Operation& operation, Attr key) {
+  if (key == Attr::kBranchComputations || key == Attr::kCalledComputations) {
+    cursor_.list('{', '}', [&] { parse_callee(operation, key); });
+  } else {
+    parse_callee(operation, key);
+  }
+}
+
+void StatementParser::parse_callee(Operation& operation, Attr key) {
+  const size_t begin = cursor_.token_start();
+  if (!cursor_.eat('{')) {
+    operation.callees.push_back({key, span_of(cursor_.name("a computation's name"))});
+    return;
+  }
+  CalleeSyntax callee{key, span_since(begin)};
+  nest([&] {
+    do {
+      Statement& statement = callee.body.emplace_back();
+      const size_t statement_begin = cursor_.token_start();
+      parse_instruction(statement);
+      statement.span = span_since(statement_begin);
+    } while (!cursor_.eat('}'));
+  });
+  operation.callees.push_back(std::move(callee));
+}
+
+void StatementParser::keep_unknown_attribute(Operation& operation, Span key_span) {
+  const std::string name(text_of(key_span));
+  operation.instruction.attributes.set(
+      Attribute(Attr::kUnknown, name + "=" + std::string(cursor_.raw_value())));
+  if (operation.instruction.opcode == Opcode::kOpaque) return;
+  Suggester suggester(name);
+  for (int i = 0; i < static_cast<int>(Attr::kOpaqueOpcode); ++i) {
+    if (accepts(operation, static_cast<Attr>(i))) suggester.consider(name_of(static_cast<Attr>(i)));
+  }
+  const std::string opcode(text_of(operation.opcode_span));
+  diagnostics_.push_back(warning(key_span, "unknown-attribute",
+                                 "unknown attribute '" + name + "' of " + opcode, suggester));
+}
+
+void StatementParser::check_against_opcode(Operation& operation) const {
+  const Opcode opcode = spelt_opcode(operation);
+  const OpcodeInfo& row = info(opcode);
+  const auto refuse = [&](const std::string& why) {
+    fail(operation.opcode_span, std::string(text_of(operation.opcode_span)) + " " + why);
+  };
+  if (opcode != operation.instruction.opcode &&
+      (opcode == Opcode::kParameter || opcode == Opcode::kConstant ||
+       opcode == Opcode::kAsyncStart)) {
+    refuse("is not an operation that can run asynchronously");
+  }
+  if (row.arity != OpcodeInfo::kVariadic && std::ssize(operation.operands) != row.arity) {
+    refuse("takes " + std::to_string(row.arity) + (row.arity == 1 ? " operand" : " operands") +
+           ", but has " + std::to_string(operation.operands.size()));
+  }
+  if (opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone) {
+    operation.callees.clear();  // They repeat the start's.
+    return;
+  }
+  for (const AttributeRule& rule : row.attributes) {
+    if (rule.required && !has_attribute(operation, rule.key) &&
+        !operation.instruction.attributes.has(rule.key)) {
+      refuse("needs the attribute '" + std::string(name_of(rule.key)) + "'");
+    }
+  }
+  if (opcode == Opcode::kConditional) {
+    const bool has_list = has_attribute(operation, Attr::kBranchComputations);
+    if (has_attribute(operation, Attr::kTrueComputation) == has_list ||
+        has_attribute(operation, Attr::kFalseComputation) == has_list ||
+        operation.callees.empty()) {
+      refuse("needs either true_computation and false_computation, or branch_computations");
+    }
+  }
+}
+
+}  // namespace hlod
