@@ -3,6 +3,11 @@
 namespace hlod::verify {
 namespace {
 
+const Shape& shape_of(const Module& module, InstructionId id) {
+  static const Shape kUnknown;
+  return id ? module[id].shape : kUnknown;
+}
+
 bool is_scalar_like(const Shape& shape, ElementType type) {
   return shape.rank() == 0 && same_but_for_precision(shape.type(), type);
 }
@@ -17,10 +22,10 @@ Callee::Callee(Check& check, size_t index, Attr key, std::string_view title)
   id_ = check.instruction().callees[index];
 }
 
-const Shape& Callee::result() const {
-  static const Shape kUnknown;
-  const InstructionId root = check_.module()[id_].root;
-  return root ? check_.module()[root].shape : kUnknown;
+const Shape& Callee::result() const { return shape_of(check_.module(), check_.module()[id_].root); }
+
+const Shape& Callee::parameter(int64_t number) const {
+  return shape_of(check_.module(), check_.module().parameter(id_, number));
 }
 
 bool Callee::expect_parameter_count(int64_t count) const {
@@ -44,8 +49,7 @@ void Callee::expect_parameter(int64_t number, const Shape& expected, Match match
 }
 
 void Callee::expect_scalar_parameter(int64_t number, ElementType type) const {
-  const InstructionId parameter = check_.module().parameter(id_, number);
-  if (parameter && !is_scalar_like(check_.module()[parameter].shape, type)) {
+  if (!is_scalar_like(parameter(number), type)) {
     expect_parameter(number, Shape::scalar(type), kAnyPrecision);
   }
 }
@@ -69,8 +73,9 @@ void Callee::expect_argument(int64_t number, int64_t operand, Match match) const
   const Shape& expected = check_.module()[parameter].shape;
   if (matches(expected, check_.operand(operand), match)) return;
   check_
-      .report(Operand{operand}, Code::kCalleeSignature, Operand{operand}, " does not fit parameter ",
-              number, " of ", title_, ": ", mismatch_text(expected, check_.operand(operand), match))
+      .report(Operand{operand}, Code::kCalleeSignature, Operand{operand},
+              " does not fit parameter ", number, " of ", title_, ": ",
+              mismatch_text(expected, check_.operand(operand), match))
       .note(anchor_at(parameter), "the parameter is defined here");
 }
 

@@ -11,8 +11,9 @@ class Callee {
   // `title` is what messages call it, such as "the body".
   Callee(Check& check, size_t index, Attr key, std::string_view title);
 
-  // Unknown if the root is missing or broken.
+  // These two are unknown where the instruction is missing or broken.
   const Shape& result() const;
+  const Shape& parameter(int64_t number) const;
   // False if a broken line leaves the parameters in doubt, too.
   bool expect_parameter_count(int64_t count) const;
   // These report a difference.

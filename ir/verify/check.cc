@@ -20,9 +20,9 @@ Shape Dimensions::of(ElementType type) const {
                       dynamic_);
 }
 
-DeviceCounts device_counts_of(const ModuleHeader& header) {
+DeviceCounts Check::device_counts() {
   DeviceCounts counts;
-  for (const auto& [key, value] : header.other_attributes) {
+  for (const auto& [key, value] : header().other_attributes) {
     int32_t count = 0;
     if (!absl::SimpleAtoi(value, &count) || count < 1) continue;
     if (key == "replica_count") counts.replicas = count;

@@ -64,9 +64,7 @@ struct Place {
 // From the module's header. One also stands for "not said".
 struct DeviceCounts {
   int64_t replicas = 1, partitions = 1;
-  friend bool operator==(const DeviceCounts&, const DeviceCounts&) = default;
 };
-DeviceCounts device_counts_of(const ModuleHeader& header);
 
 // What the callers of a computation make of it.
 struct Role {
@@ -110,7 +108,7 @@ class Check {
     read_header_ = true;
     return module_.header();
   }
-  DeviceCounts device_counts() { return device_counts_of(header()); }
+  DeviceCounts device_counts();
   bool read_header() const { return read_header_; }
 
   // Operands. Each of these stops the rule if it is not as asked for.

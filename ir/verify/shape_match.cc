@@ -79,4 +79,10 @@ Shape mended(const Shape& expected, const Shape& found, Match match) {
                       keeps_layout ? found.layout() : expected.layout(), expected.dynamic_mask());
 }
 
+int64_t unpadded_bytes(const Shape& array) {
+  const int64_t packed = array.layout().element_bits;
+  const int64_t bits = packed > 0 && packed < 8 ? packed : 8 * byte_width(array.type());
+  return (array.element_count() * bits + 7) / 8;
+}
+
 }  // namespace hlod::verify

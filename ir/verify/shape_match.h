@@ -34,6 +34,9 @@ std::string brief_text(const Shape& shape, bool with_layout = false);
 // `expected`, but with as much of `found` as the match permits, such as its layouts.
 Shape mended(const Shape& expected, const Shape& found, Match match);
 
+// An array's size without the padding of tiles, which is for the backend to say.
+int64_t unpadded_bytes(const Shape& array);
+
 // Calls `visit(index, leaf)` for each shape within that is no tuple.
 template <typename Visit>
 void for_each_leaf(const Shape& shape, ShapeIndex& index, const Visit& visit) {

@@ -95,8 +95,8 @@ void while_rule(Check& check) {
 void conditional_rule(Check& check) {
   const int64_t count = std::ssize(check.instruction().callees);
   const bool is_binary = check.operand(0).type() == ElementType::kPred;
-  check.expect_operand(0, Shape::scalar(is_binary && count == 2 ? ElementType::kPred
-                                                                : ElementType::kS32));
+  check.expect_operand(
+      0, Shape::scalar(is_binary && count == 2 ? ElementType::kPred : ElementType::kS32));
   check.require_operands(count + 1);
   const auto branch = [&](int64_t i) {
     if (!is_binary || count != 2) return Callee(check, i, Attr::kBranchComputations, "a branch");

@@ -157,7 +157,8 @@ void all_gather_rule(Check& check) {
     const int64_t d = check.dimension(Attr::kDimensions, shape.rank());
     if (devices == 1 && &shape == results.data()) {
       const Shape& declared = check.declared();
-      const Shape& gathered = is_start && declared.tuple_size() == 2 ? declared.element(1) : declared;
+      const Shape& gathered =
+          is_start && declared.tuple_size() == 2 ? declared.element(1) : declared;
       devices = shard_count(declared_size(gathered, d), shape.dimension(d));
     }
     Dimensions gathered(shape);

@@ -46,7 +46,9 @@ bool lists(const Check& check, Attr key, int64_t d) {
 void expect_scale(Check& check, int64_t scaled, int64_t i) {
   const Shape& operand = check.array(scaled);
   const Shape& scale = check.array(i);
-  const auto divides = [](int64_t blocks, int64_t size) { return blocks > 0 && size % blocks == 0; };
+  const auto divides = [](int64_t blocks, int64_t size) {
+    return blocks > 0 && size % blocks == 0;
+  };
   if (scale.is_scalar() || std::ranges::equal(scale.dimensions(), operand.dimensions(), divides)) {
     return;
   }

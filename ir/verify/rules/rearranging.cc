@@ -22,13 +22,6 @@ void expect_size_operand(Check& check, int64_t i) {
   check.expect_operand(i, Shape::scalar(ElementType::kS32));
 }
 
-// Without the padding of tiles, which is for the backend to say.
-int64_t packed_bytes(const Shape& array) {
-  const int64_t packed = array.layout().element_bits;
-  const int64_t bits = packed > 0 && packed < 8 ? packed : 8 * byte_width(array.type());
-  return (array.element_count() * bits + 7) / 8;
-}
-
 }  // namespace
 
 // Until layouts are assigned, a bitcast means nothing that could be checked.
@@ -36,10 +29,10 @@ void bitcast_rule(Check& check) {
   const Shape& operand = check.operand(0);
   const Shape& declared = check.declared();
   if (!check.layout_sensitive() || !operand.is_array() || !declared.is_array()) return;
-  if (packed_bytes(operand) == packed_bytes(declared)) return;
+  if (unpadded_bytes(operand) == unpadded_bytes(declared)) return;
   check.report(Anchor::kShape, Code::kShapeMismatch, "bitcast cannot turn ", operand, " (",
-               Count{packed_bytes(operand), "byte"}, ") into ", declared, " (",
-               packed_bytes(declared), ")");
+               Count{unpadded_bytes(operand), "byte"}, ") into ", declared, " (",
+               unpadded_bytes(declared), ")");
 }
 
 void broadcast_rule(Check& check) {

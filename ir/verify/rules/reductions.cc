@@ -17,7 +17,7 @@ int64_t reduced_array_count(Check& check) {
     check.expect_dimensions(i, check.array(0).dimensions());
     if (check.expect_type_of(count + i, i)) check.expect_scalar(count + i);
   }
-  expect_reducer(check, 0, count);
+  expect_reducer(check, count);
   return count;
 }
 
@@ -35,6 +35,17 @@ int64_t dilated(Check& check, int64_t size, int64_t dilation) {
   return size == 0 ? 0 : check.sum(check.product(size - 1, dilation), 1);
 }
 
+// `length` slices along a new dimension.
+Shape stacked(Check& check, const Shape& slice, int64_t axis, int64_t length) {
+  if (!slice.is_array() || axis > slice.rank()) {
+    check.fail(Attr::kToApply, Code::kCalleeSignature, "slices of ", slice,
+               " cannot be stacked along dimension ", axis);
+  }
+  Ints dimensions = slice.dimensions();
+  dimensions.insert(dimensions.begin() + axis, length);
+  return Shape::array(slice.type(), std::move(dimensions));
+}
+
 }  // namespace
 
 int64_t window_positions(Check& check, const WindowDimension& window, int64_t size) {
@@ -42,26 +53,26 @@ int64_t window_positions(Check& check, const WindowDimension& window, int64_t si
     check.fail(Attr::kWindow, Code::kOutOfRange,
                "a window's size, stride and dilations must be positive");
   }
-  const int64_t room = check.sum(
-      check.sum(dilated(check, size, window.base_dilation), window.padding_low),
-      window.padding_high);
+  const int64_t room =
+      check.sum(check.sum(dilated(check, size, window.base_dilation), window.padding_low),
+                window.padding_high);
   const int64_t extent = dilated(check, window.size, window.window_dilation);
   return extent > room ? 0 : (room - extent) / window.stride + 1;
 }
 
-void expect_reducer(Check& check, int64_t first, int64_t count) {
+void expect_reducer(Check& check, int64_t count) {
   const Callee reducer(check, 0, Attr::kToApply, "the reducer");
   if (reducer.expect_parameter_count(2 * count)) {
     for (int64_t i = 0; i < 2 * count; ++i) {
-      reducer.expect_scalar_parameter(i, check.array(first + i % count).type());
+      reducer.expect_scalar_parameter(i, check.array(i % count).type());
     }
   }
   if (count == 1 && !reducer.result().is_tuple()) {
-    return reducer.expect_scalar_result(check.array(first).type());
+    return reducer.expect_scalar_result(check.array(0).type());
   }
   std::vector<Shape> scalars;
   for (int64_t i = 0; i < count; ++i) {
-    scalars.push_back(Shape::scalar(check.array(first + i).type()));
+    scalars.push_back(Shape::scalar(check.array(i).type()));
   }
   reducer.expect_result(Shape::tuple(std::move(scalars)), kAnyPrecision);
 }
@@ -95,6 +106,35 @@ void reduce_window_rule(Check& check) {
   reduced_result(check, count, windowed_dimensions(check, check.operand(0)));
 }
 
+// The step takes a slice of each input and then the carries, and gives a slice of each output and
+// then the carries. Only its parameters tell the two kinds of operand apart.
+void scan_rule(Check& check) {
+  const Callee step(check, 0, Attr::kToApply, "the step");
+  const int64_t axis = check.dimension(Attr::kDimensions, check.array(0).rank());
+  const int64_t length = check.operand(0).dimension(axis);
+  if (!step.expect_parameter_count(check.operand_count()) || step.result().is_unknown()) return;
+  int64_t inputs = check.operand_count();
+  while (inputs > 1 && step.parameter(inputs - 1).rank() == check.operand(inputs - 1).rank()) {
+    --inputs;
+  }
+  for (int64_t i = 0; i < inputs; ++i) {
+    if (!step.parameter(i).is_array()) return step.expect_argument(i, i, kAnyPrecision);
+    check.expect_operand(i, stacked(check, step.parameter(i), axis, length), kAnyPrecision);
+  }
+  std::vector<Shape> results(step.result().elements().begin(), step.result().elements().end());
+  if (!step.result().is_tuple()) results.push_back(step.result());
+  const int64_t outputs =
+      std::max<int64_t>(std::ssize(results) - check.operand_count() + inputs, 0);
+  results.resize(outputs);
+  for (int64_t i = inputs; i < check.operand_count(); ++i) {
+    step.expect_argument(i, i, kAnyPrecision);
+    results.push_back(check.operand(i));
+  }
+  if (results.size() > 1) step.expect_result(Shape::tuple(results), kAnyPrecision);
+  for (int64_t i = 0; i < outputs; ++i) results[i] = stacked(check, results[i], axis, length);
+  check.result(one_or_tuple(std::move(results)));
+}
+
 void select_and_scatter_rule(Check& check) {
   const Shape& operand = check.array(0);
   check.expect_type_of(1, 0);
@@ -117,8 +157,9 @@ void sort_rule(Check& check) {
   const int64_t count = check.operand_count();
   for (int64_t i = 1; i < count; ++i) check.expect_dimensions(i, keys.dimensions());
   if (check.instruction().callees.empty()) {
-    check.report(Anchor::kOpcode, Code::kLegacyForm,
-                 "a sort without a comparator is older HLO; operand 0 is sorted in ascending order");
+    check.report(
+        Anchor::kOpcode, Code::kLegacyForm,
+        "a sort without a comparator is older HLO; operand 0 is sorted in ascending order");
   } else {
     const Callee comparator(check, 0, Attr::kToApply, "the comparator");
     if (comparator.expect_parameter_count(2 * count)) {

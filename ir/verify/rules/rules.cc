@@ -82,6 +82,7 @@ Rule* rule_for(Opcode opcode) {
     case kRngBitGenerator: return rng_bit_generator_rule;
     case kRngGetAndUpdateState: return rng_state_rule;
     case kScaledDot: return scaled_dot_rule;
+    case kScan: return scan_rule;
     case kScatter: return scatter_rule;
     case kSelect: return select_rule;
     case kSelectAndScatter: return select_and_scatter_rule;

@@ -24,9 +24,9 @@ Rule bitcast_rule, broadcast_rule, reshape_rule, dynamic_reshape_rule, transpose
 Rule slice_rule, dynamic_slice_rule, dynamic_update_slice_rule, gather_rule, scatter_rule;
 
 // reductions.cc
-Rule reduce_rule, reduce_window_rule, select_and_scatter_rule, sort_rule, topk_rule;
-// That `to_apply` combines two scalars for each of `count` operands, starting at `first`.
-void expect_reducer(Check& check, int64_t first, int64_t count);
+Rule reduce_rule, reduce_window_rule, scan_rule, select_and_scatter_rule, sort_rule, topk_rule;
+// That `to_apply` combines two scalars for each of the first `count` operands.
+void expect_reducer(Check& check, int64_t count);
 // The result of such an operation, in the types that `to_apply` gives.
 void reduced_result(Check& check, int64_t count, const Dimensions& dimensions);
 // How many places a window can take along a dimension.

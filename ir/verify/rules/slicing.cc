@@ -160,8 +160,9 @@ void slice_rule(Check& check) {
   if (check.id() && is_marked_in_place(check.attributes()) &&
       std::ranges::equal(result.sizes(), check.declared().dimensions()) &&
       !contiguous_slice_offset(operand, check.instruction())) {
-    check.report(Attr::kFrontendAttributes, Code::kNotContiguous, "this slice cannot be in place: ",
-                 check.declared().text(), " is no contiguous part of ", operand.text());
+    check.report(Attr::kFrontendAttributes, Code::kNotContiguous,
+                 "this slice cannot be in place: ", check.declared().text(),
+                 " is no contiguous part of ", operand.text());
   }
 }
 
@@ -225,7 +226,7 @@ void scatter_rule(Check& check) {
   for (int64_t i = 1; i < count; ++i) check.expect_dimensions(i, first.dimensions());
   expect_updates_fit(check, count, window_axes(check, kScatterKeys, count));
   for (int64_t i = 0; i < count; ++i) check.expect_type_of(count + 1 + i, i);
-  expect_reducer(check, 0, count);
+  expect_reducer(check, count);
   reduced_result(check, count, Dimensions(first));
 }
 

@@ -1,0 +1,29 @@
+// What an instruction owes to its surroundings, beyond the shape rule of its opcode.
+#pragma once
+
+#include "ir/verify/check.h"
+
+namespace hlod::verify {
+
+// structure.cc. Everything that is checked of one instruction, its shape rule included.
+void check_instruction(Check& check);
+
+// pairing.cc
+bool awaits_done(Opcode opcode);  // Its users matter to it, and it to them.
+void check_pairing(Check& check);
+
+// sharding.cc
+void check_sharding(Check& check);
+// Of a loop or a conditional, against what its computations say of the same value.
+void check_sharding_agreement(Check& check);
+
+// buffers.cc. For an instruction with a `b(...)` in its shape, and for a custom call.
+void check_buffer_holder(Check& check);
+void check_buffer_flow(Check& check);
+
+// entry.cc
+void check_entry_parameter(Check& check);
+// All that the header says of the entry, but for the shape of each parameter.
+Findings check_header(const Module& module, bool layout_sensitive);
+
+}  // namespace hlod::verify

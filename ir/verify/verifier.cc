@@ -1,0 +1,289 @@
+// Decides what to check again. An instruction's check reads the instruction itself, and:
+//  - the shapes and opcodes of its operands, and all of an operand that awaits it as its done;
+//  - its callees' parameters, threads, and the shapes and shardings of their roots;
+//  - its computation's role and thread, and whether it is the root;
+//  - its users, if it awaits a done, is a buffer, or is in a fused computation;
+//  - the parameters with its own number and the one before, if it is a parameter;
+//  - the header, which it says itself.
+// The verifier remembers these as they were, and follows an edge only where they differ.
+#include "ir/verify/verifier.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <map>
+
+#include "ir/verify/channels.h"
+#include "ir/verify/structure.h"
+
+namespace hlod {
+
+using namespace verify;  // NOLINT(google-build-using-namespace)
+
+namespace {
+
+// What users see of an instruction. That of a dead id is a placeholder's.
+struct Face {
+  Shape shape;
+  Opcode opcode = Opcode::kPlaceholder;
+  bool has_standing = false;
+};
+
+// How one of the few instructions that affect a whole computation does so.
+struct Standing {
+  Opcode opcode;
+  ComputationId computation;  // Its own, or the one that it gives a role.
+  int32_t parameter_number;
+  std::string sharding;  // Of a parameter.
+  friend bool operator==(const Standing&, const Standing&) = default;
+};
+
+struct ComputationState {
+  uint32_t placeholders = 0, fusion_callers = 0, asynchronous_callers = 0;
+  bool parameters_changed = false;
+
+  // As last reviewed.
+  Role role;
+  InstructionId root;
+  Shape root_shape;
+  std::string root_sharding, thread;
+};
+
+std::optional<Standing> standing_of(const Module& module, InstructionId id) {
+  const Instruction& instruction = module[id];
+  switch (instruction.opcode) {
+    case Opcode::kParameter:
+      return Standing{instruction.opcode, module.parent(id), instruction.parameter_number,
+                      std::string(instruction.attributes.text(Attr::kSharding))};
+    case Opcode::kPlaceholder:
+      return Standing{instruction.opcode, module.parent(id)};
+    case Opcode::kFusion:
+    case Opcode::kAsyncStart:
+      if (instruction.callees.empty()) return std::nullopt;
+      return Standing{instruction.opcode, instruction.callees[0]};
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+struct Verifier::State {
+  State(const Module& module, VerifierOptions options)
+      : module(module), options(options), feed(module), channels(module) {}
+
+  void update() {
+    const ChangeSet changes = feed.take();
+    if (changes.everything) {
+      check_everything(changes);
+    } else {
+      follow(changes);
+    }
+    if (std::exchange(header_is_stale, false)) {
+      header_findings = check_header(module, options.layout_sensitive);
+    }
+    work += channels.update();
+  }
+
+  // Callers come after their callees, so going backwards finds each role before it is needed, and
+  // one visit to each instruction is enough.
+  void check_everything(const ChangeSet& changes) {
+    faces.reserve(module.instruction_capacity());
+    if (module.instruction_capacity() > 0) faces[InstructionId{module.instruction_capacity() - 1}];
+    for (auto id = changes.computations.rbegin(); id != changes.computations.rend(); ++id) {
+      remember(*id);
+      for (InstructionId instruction : module.instructions(*id)) {
+        remember(instruction);
+        check(instruction);
+      }
+      computations[*id].parameters_changed = false;
+    }
+    touched_computations.take();
+    touched_numbers.clear();
+    header_is_stale = true;
+  }
+
+  void follow(const ChangeSet& changes) {
+    for (InstructionId id : changes.instructions) notice(id);
+    for (InstructionId id : changes.users_changed) {
+      if (module.contains(id) && depends_on_users(id)) stale.insert(id);
+    }
+    for (ComputationId id : changes.computations) touched_computations.insert(id);
+    for (ComputationId id : touched_computations.take()) {
+      if (module.contains(id)) review(id);
+    }
+    review_parameter_numbers();
+    if (changes.header) review_header();
+    for (InstructionId id : stale.take()) {
+      findings.erase(id);
+      if (module.contains(id)) check(id);
+    }
+  }
+
+  void check(InstructionId id) {
+    Findings found;
+    Check check(module, id, computations.get(module.parent(id)).role, options.layout_sensitive,
+                found);
+    check_instruction(check);
+    if (check.read_header()) header_readers.insert(id);
+    if (!found.empty()) findings[id] = std::move(found);
+    ++work;
+  }
+
+  bool depends_on_users(InstructionId id) const {
+    return awaits_done(module[id].opcode) || module[id].shape.is_buffer() ||
+           computations.get(module.parent(id)).role.is_fused;
+  }
+
+  void notice(InstructionId id) {
+    stale.insert(id);
+    const Face old = faces.get(id);
+    remember(id);
+    if (!module.contains(id)) return;
+    const Instruction& now = module[id];
+    if (now.shape != old.shape || now.opcode != old.opcode || awaits_done(now.opcode)) {
+      for (const Use& use : module.uses(id)) stale.insert(use.user);
+    }
+    if (now.opcode != old.opcode) {
+      for (InstructionId operand : now.operands) {
+        if (awaits_done(module[operand].opcode)) stale.insert(operand);
+      }
+    }
+    if (module.is_root(id)) touched_computations.insert(module.parent(id));
+  }
+
+  void remember(InstructionId id) {
+    Face& face = faces[id];
+    const bool is_alive = module.contains(id);
+    const Opcode opcode = is_alive ? module[id].opcode : Opcode::kPlaceholder;
+    if (Channels::concerns(face.opcode) || Channels::concerns(opcode)) channels.notice(id);
+
+    std::optional<Standing> standing = is_alive ? standing_of(module, id) : std::nullopt;
+    const bool is_same =
+        face.has_standing && standing == standings.at(id) &&
+        (opcode != Opcode::kParameter || (face.shape == module[id].shape && !has_twin(*standing)));
+    if (!is_same) {
+      if (face.has_standing) count(standings.extract(id).mapped(), -1);
+      if (standing) count(standings[id] = *standing, +1);
+    }
+    face = {is_alive ? module[id].shape : Shape(), opcode, standing.has_value()};
+  }
+
+  // Of two parameters with one number, moving either may change which is the first.
+  bool has_twin(const Standing& parameter) const {
+    return parameters_numbered(parameter.computation, parameter.parameter_number).size() > 1;
+  }
+
+  std::span<const InstructionId> parameters_numbered(ComputationId id, int64_t number) const {
+    return std::ranges::equal_range(module.parameters(id), number, {}, [&](InstructionId p) {
+      return int64_t{module[p].parameter_number};
+    });
+  }
+
+  void count(const Standing& standing, int change) {
+    ComputationState& state = computations[standing.computation];
+    if (standing.opcode == Opcode::kPlaceholder) {
+      state.placeholders += change;
+      return;
+    }
+    touched_computations.insert(standing.computation);
+    if (standing.opcode == Opcode::kFusion) state.fusion_callers += change;
+    if (standing.opcode == Opcode::kAsyncStart) state.asynchronous_callers += change;
+    if (standing.opcode == Opcode::kParameter) {
+      state.parameters_changed = true;
+      touched_numbers.emplace_back(standing.computation, standing.parameter_number);
+    }
+  }
+
+  void remember(ComputationId id) {
+    ComputationState& state = computations[id];
+    const InstructionId root = module[id].root;
+    state.parameters_changed = false;
+    state.role = {state.fusion_callers > 0, state.asynchronous_callers > 0};
+    state.root = root;
+    state.root_shape = root ? module[root].shape : Shape();
+    state.root_sharding = root ? module[root].attributes.text(Attr::kSharding) : "";
+    state.thread = module[id].execution_thread;
+    ++work;
+  }
+
+  void review(ComputationId id) {
+    const ComputationState old = computations.get(id);
+    remember(id);
+    const ComputationState& now = computations.get(id);
+    if (now.role != old.role || now.thread != old.thread) {
+      for (InstructionId instruction : module.instructions(id)) stale.insert(instruction);
+    }
+    if (now.root != old.root) {
+      if (old.root) stale.insert(old.root);
+      if (now.root) stale.insert(now.root);
+    }
+    const bool signature_changed = old.parameters_changed || now.root_shape != old.root_shape;
+    if (signature_changed || now.root_sharding != old.root_sharding || now.thread != old.thread) {
+      for (const Use& call : module.callers(id)) stale.insert(call.user);
+    }
+    header_is_stale |= id == module.entry() && (signature_changed || now.root != old.root);
+  }
+
+  void review_parameter_numbers() {
+    std::ranges::sort(touched_numbers);
+    touched_numbers.erase(std::ranges::unique(touched_numbers).begin(), touched_numbers.end());
+    for (const auto& [id, number] : std::exchange(touched_numbers, {})) {
+      if (!module.contains(id)) continue;
+      for (InstructionId same : parameters_numbered(id, number)) stale.insert(same);
+      for (InstructionId next : parameters_numbered(id, number + 1)) stale.insert(next);
+    }
+  }
+
+  void review_header() {
+    header_is_stale = true;
+    for (InstructionId id : header_readers.take()) stale.insert(id);
+    if (!module.entry()) return;
+    for (InstructionId id : module.parameters(module.entry())) stale.insert(id);
+  }
+
+  void append_faults(const Findings& found, std::vector<Fault>& faults) const {
+    for (const Finding& finding : found) {
+      if (computations.get(finding.doubt).placeholders == 0) faults.push_back(finding.fault);
+    }
+  }
+
+  const Module& module;
+  const VerifierOptions options;
+  ChangeFeed feed;
+  uint64_t work = 0;
+
+  SideTable<InstructionId, Face> faces;
+  absl::flat_hash_map<InstructionId, Standing> standings;
+  SideTable<ComputationId, ComputationState> computations;
+  IdSet<InstructionId> header_readers;
+
+  // Empty between updates.
+  IdSet<InstructionId> stale;
+  IdSet<ComputationId> touched_computations;
+  std::vector<std::pair<ComputationId, int64_t>> touched_numbers;
+  bool header_is_stale = false;
+
+  std::map<InstructionId, Findings> findings;
+  Findings header_findings;
+  Channels channels;
+};
+
+Verifier::Verifier(const Module& module, VerifierOptions options)
+    : state_(std::make_unique<State>(module, options)) {}
+
+Verifier::~Verifier() = default;
+
+void Verifier::update() { state_->update(); }
+
+std::vector<Fault> Verifier::faults() const {
+  std::vector<Fault> faults;
+  state_->append_faults(state_->header_findings, faults);
+  for (const auto& [id, found] : state_->findings) state_->append_faults(found, faults);
+  state_->channels.append_faults(faults);
+  return faults;
+}
+
+uint64_t Verifier::work() const { return state_->work; }
+
+}  // namespace hlod
