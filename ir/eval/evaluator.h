@@ -1,23 +1,37 @@
+// The reference meaning of HLO on one device. docs/evaluator.md has the semantics.
 #pragma once
 
-#include <cstdint>
 #include <span>
 
+#include "ir/eval/environment.h"
 #include "ir/literal.h"
 #include "ir/module.h"
 
 namespace hlod {
 
-struct EvaluationLimits {
-  int64_t steps = int64_t{1} << 36;  // Roughly, operations on single elements.
-  int64_t bytes = int64_t{4} << 30;  // Alive at once.
+// An instruction that cannot run, an elided constant, or a limit that is passed.
+class EvaluationError : public Error {
+ public:
+  EvaluationError(InstructionId instruction, const std::string& message)
+      : Error(message), instruction(instruction) {}
+  InstructionId instruction;  // The message names it too.
 };
 
-// These take verified HLO. They throw Error, naming the instruction, for what they cannot run,
-// an elided constant, or a limit that is passed.
+// All of these take verified HLO, and throw Error for arguments of the wrong shape.
+
+// Runs what the root and the side effects depend on, in the order of the text. In arguments and
+// results, a dynamic dimension has the size that it has at run time.
+Literal evaluate(const Module& module, ComputationId computation,
+                 std::span<const Literal> arguments, Environment& environment);
 Literal evaluate(const Module& module, ComputationId computation,
                  std::span<const Literal> arguments, EvaluationLimits limits = {});
-// One instruction without side effects, on the given values of its operands.
+
+// One instruction other than a parameter, with all that it calls, on the given values of its
+// operands. The result has the instruction's shape: a dynamic dimension below its bound is refused.
+Literal evaluate_instruction(const Module& module, InstructionId id,
+                             std::span<const Literal* const> operands, Environment& environment);
+// For folding. Also refuses what the operands alone do not decide: side effects, random bits,
+// device ids and collectives.
 Literal evaluate_instruction(const Module& module, InstructionId id,
                              std::span<const Literal* const> operands,
                              EvaluationLimits limits = {});

@@ -1,0 +1,63 @@
+// Kernels that read the same bits as another type or shape.
+#include <algorithm>
+
+#include "ir/eval/indexing.h"
+#include "ir/eval/operation.h"
+#include "ir/eval/scalar_operation.h"
+
+namespace hlod::eval {
+namespace {
+
+// Takes `array` as a little-endian stream with `from_bits` per element.
+Literal reinterpret(const Literal& array, int64_t from_bits, const Shape& shape, int64_t to_bits) {
+  if (shape.element_count() * to_bits > array.shape().element_count() * from_bits) {
+    throw Error("its result has more bits than its operand");
+  }
+  Literal result(shape);
+  const auto bit_at = [&](int64_t bit) {
+    if (from_bits < 8) return array.bytes()[bit / from_bits] >> bit % from_bits & std::byte{1};
+    return array.bytes()[bit / 8] >> bit % 8 & std::byte{1};
+  };
+  const int64_t bits_per_byte = std::min<int64_t>(to_bits, 8);
+  const std::span<std::byte> bytes = result.bytes();
+  if (from_bits >= 8 && to_bits >= 8) {
+    std::ranges::copy(array.bytes().first(bytes.size()), bytes.begin());
+  } else {
+    for (int64_t bit = 0; bit < std::ssize(bytes) * bits_per_byte; ++bit) {
+      bytes[bit / bits_per_byte] |= bit_at(bit) << bit % bits_per_byte;
+    }
+  }
+  normalize_narrow_elements(result);
+  return result;
+}
+
+int64_t stored_bits(const Shape& shape) {
+  const int64_t packed = shape.layout().element_bits;
+  const int64_t whole_bytes = int64_t{8} * byte_width(shape.type());
+  return whole_bytes == 8 && packed > 0 && packed < 8 ? packed : whole_bytes;
+}
+
+Ints major_to_minor(const Shape& shape) {
+  const Ints& order = shape.layout().minor_to_major;
+  return {order.rbegin(), order.rend()};
+}
+
+}  // namespace
+
+Literal run_bitcast(const Operation& op) {
+  op.budget.require(value_bytes(op.operand(0).shape()) + 2 * value_bytes(op.shape));
+  const Shape& from = op.module[op.instruction.operands[0]].shape;
+  const Ints order = major_to_minor(op.shape);
+  const Shape in_memory = Shape::array(op.shape.type(), pick(op.shape.dimensions(), order));
+  const bool is_same_type = from.type() == op.shape.type();
+  return transposed(reinterpret(transposed(op.operand(0), major_to_minor(from)), stored_bits(from),
+                                in_memory, stored_bits(is_same_type ? from : op.shape)),
+                    inverse_permutation(order));
+}
+
+Literal run_bitcast_convert(const Operation& op) {
+  return reinterpret(op.operand(0), bit_width(op.operand(0).shape().type()), op.shape,
+                     bit_width(op.shape.type()));
+}
+
+}  // namespace hlod::eval

@@ -1,0 +1,119 @@
+#include "ir/eval/indexing.h"
+
+#include <cstring>
+#include <numeric>
+
+#include "ir/eval/scalar_operation.h"
+
+namespace hlod::eval {
+
+Ints strides_of(IntSpan sizes) {
+  Ints strides(sizes.size());
+  int64_t stride = product(sizes) == 0 ? 0 : 1;
+  for (size_t d = sizes.size(); d-- > 0;) {
+    strides[d] = stride;
+    stride *= sizes[d];
+  }
+  return strides;
+}
+
+int64_t product(IntSpan sizes) {
+  // Unsigned, because the sizes ahead of a zero may be anything.
+  return static_cast<int64_t>(
+      std::accumulate(sizes.begin(), sizes.end(), uint64_t{1}, std::multiplies<uint64_t>()));
+}
+
+int64_t offset_of(IntSpan index, IntSpan strides) {
+  return std::inner_product(index.begin(), index.end(), strides.begin(), int64_t{0});
+}
+
+Ints pick(IntSpan values, IntSpan positions) {
+  Ints picked;
+  picked.reserve(positions.size());
+  for (const int64_t position : positions) picked.push_back(values[position]);
+  return picked;
+}
+
+Ints joined(std::initializer_list<IntSpan> lists) {
+  Ints all;
+  for (const IntSpan list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+Ints other_dimensions(int64_t rank, IntSpan excluded) {
+  Ints others;
+  for (int64_t d = 0; d < rank; ++d) {
+    if (std::ranges::find(excluded, d) == excluded.end()) others.push_back(d);
+  }
+  return others;
+}
+
+Ints inverse_permutation(IntSpan permutation) {
+  Ints inverse(permutation.size());
+  for (int64_t i = 0; i < std::ssize(permutation); ++i) inverse[permutation[i]] = i;
+  return inverse;
+}
+
+Ints offsets_of(IntSpan sizes, IntSpan strides) {
+  Ints offsets;
+  offsets.reserve(product(sizes));
+  for_each_index(sizes, [&](IntSpan index) { offsets.push_back(offset_of(index, strides)); });
+  return offsets;
+}
+
+Ints offsets_along(const Shape& shape, IntSpan dimensions) {
+  return offsets_of(pick(shape.dimensions(), dimensions),
+                    pick(strides_of(shape.dimensions()), dimensions));
+}
+
+int64_t index_at(const Literal& array, int64_t i) {
+  const int64_t index = array.integer(i);
+  return index < 0 && array.shape().type() == ElementType::kU64 ? INT64_MAX : index;
+}
+
+void copy_block(const Literal& from, const View& source, Literal& to, const View& target,
+                IntSpan sizes) {
+  if (product(sizes) == 0) return;
+  const ElementReader reader(from);
+  const ElementWriter writer(to);
+  if (sizes.empty()) return writer.set(target.offset, reader[source.offset]);
+  const int64_t length = sizes.back();
+  const int64_t read_step = source.strides.back(), write_step = target.strides.back();
+  const int64_t width = byte_width(from.shape().type());
+  for_each_index(sizes.first(sizes.size() - 1), [&](IntSpan row) {
+    const int64_t read = source.offset + offset_of(row, source.strides);
+    const int64_t write = target.offset + offset_of(row, target.strides);
+    if (read_step == 1 && write_step == 1) {
+      std::memcpy(&to.bytes()[write * width], &from.bytes()[read * width], length * width);
+      return;
+    }
+    for (int64_t i = 0; i < length; ++i)
+      writer.set(write + i * write_step, reader[read + i * read_step]);
+  });
+}
+
+Literal extract(const Literal& from, const View& source, const Shape& shape) {
+  Literal result(shape);
+  copy_block(from, source, result, {0, strides_of(result)}, shape.dimensions());
+  return result;
+}
+
+Literal transposed(const Literal& array, IntSpan permutation) {
+  const Shape& shape = array.shape();
+  return extract(array, {0, pick(strides_of(array), permutation)},
+                 Shape::array(shape.type(), pick(shape.dimensions(), permutation)));
+}
+
+Literal filled(const Shape& shape, const Literal& scalar) {
+  return extract(scalar, {0, Ints(shape.rank())}, shape);
+}
+
+Literal resized(const Literal& array, IntSpan sizes) {
+  Literal result(Shape::array(array.shape().type(), Ints(sizes.begin(), sizes.end())));
+  Ints common = array.shape().dimensions();
+  for (size_t d = 0; d < common.size(); ++d) common[d] = std::min(common[d], sizes[d]);
+  copy_block(array, {0, strides_of(array)}, result, {0, strides_of(result)}, common);
+  return result;
+}
+
+}  // namespace hlod::eval

@@ -1,0 +1,54 @@
+// Runs computations: what runs in which order, control flow, and when a value dies.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "ir/eval/environment.h"
+#include "ir/eval/operation.h"
+#include "ir/eval/value.h"
+#include "ir/module.h"
+
+namespace hlod::eval {
+
+// The module may not change while an interpreter has it.
+class Interpreter {
+ public:
+  // Whether to refuse instructions whose operands alone do not decide what they do.
+  enum class Mode : uint8_t { kAnything, kPureOnly };
+
+  Interpreter(const Module& module, Environment& environment, Mode mode = Mode::kAnything);
+  ~Interpreter();
+
+  Environment& environment() { return environment_; }
+
+  // These throw EvaluationError.
+  Value call(ComputationId computation, std::span<const Value> arguments);
+  Value apply(InstructionId id, std::span<const Value> operands);
+
+  // Gives an array the float type that the instruction declares, as mixed precision asks.
+  Value as_declared(Value value, const Instruction& instruction);
+
+ private:
+  struct Plan;
+  class CallDepth;
+
+  const Plan& plan_of(ComputationId computation);
+  std::unique_ptr<Plan> make_plan(ComputationId computation);
+  bool has_effects(const Instruction& instruction);
+
+  Value dispatch(const Operation& op);
+  Value run_conditional(const Operation& op);
+  Value run_while(const Operation& op);
+
+  const Module& module_;
+  Environment& environment_;
+  Mode mode_;
+  int depth_ = 0;
+  absl::flat_hash_map<ComputationId, std::unique_ptr<Plan>> plans_;
+};
+
+}  // namespace hlod::eval
