@@ -4,7 +4,10 @@
 
 namespace hlod {
 
-ChangeFeed::ChangeFeed(const Module& module) : module_(module) { module_.feeds_.push_back(this); }
+ChangeFeed::ChangeFeed(const Module& module, Start start)
+    : module_(module), everything_(start == kFromScratch) {
+  module_.feeds_.push_back(this);
+}
 
 ChangeFeed::~ChangeFeed() { std::erase(module_.feeds_, this); }
 

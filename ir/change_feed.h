@@ -30,7 +30,10 @@ struct ChangeSet {
 // One consumer's subscription to a module's changes. It may not outlive the module.
 class ChangeFeed {
  public:
-  explicit ChangeFeed(const Module& module);
+  // Whether the first change set holds the whole module, or only what changes from here on.
+  enum Start : uint8_t { kFromScratch, kFromNow };
+
+  explicit ChangeFeed(const Module& module, Start start = kFromScratch);
   ChangeFeed(const ChangeFeed&) = delete;
   ChangeFeed& operator=(const ChangeFeed&) = delete;
   ~ChangeFeed();
@@ -43,7 +46,7 @@ class ChangeFeed {
   friend class Module;
 
   const Module& module_;
-  bool everything_ = true;
+  bool everything_;
   bool header_ = false;
   IdSet<InstructionId> instructions_, users_changed_;
   IdSet<ComputationId> computations_, callers_changed_;

@@ -22,10 +22,10 @@ enum class Opcode : hlod_word {
   kOptBarrier, kOr, kOutfeed, kPad, kParameter, kPartitionId, kPopcnt, kPower, kRaggedAllToAll,
   kRaggedDot, kReal, kRecv, kRecvDone, kReduce, kReducePrecision, kReduceScatter, kReduceWindow,
   kRemainder, kReplicaId, kReshape, kReverse, kRng, kRngBitGenerator, kRngGetAndUpdateState,
-  kRoundNearestAfz, kRoundNearestEven, kRsqrt, kScaledDot, kScatter, kSelect, kSelectAndScatter,
-  kSend, kSendDone, kSetDimensionSize, kShiftLeft, kShiftRightArithmetic, kShiftRightLogical, kSign,
-  kSine, kSinh, kSlice, kSort, kSqrt, kStochasticConvert, kSubtract, kTan, kTanh, kTopk, kTranspose,
-  kTriangularSolve, kTuple, kWhile, kXor, kTupleSelect,
+  kRoundNearestAfz, kRoundNearestEven, kRsqrt, kScaledDot, kScan, kScatter, kSelect,
+  kSelectAndScatter, kSend, kSendDone, kSetDimensionSize, kShiftLeft, kShiftRightArithmetic,
+  kShiftRightLogical, kSign, kSine, kSinh, kSlice, kSort, kSqrt, kStochasticConvert, kSubtract,
+  kTan, kTanh, kTopk, kTranspose, kTriangularSolve, kTuple, kWhile, kXor, kTupleSelect,
 };
 inline constexpr const char* kOpcodeNames =
     "abs acos acosh add add-dependency after-all all-gather all-gather-done all-gather-start "
@@ -40,7 +40,7 @@ inline constexpr const char* kOpcodeNames =
     "map maximum minimum multiply negate not opt-barrier or outfeed pad parameter partition-id "
     "popcnt power ragged-all-to-all ragged-dot real recv recv-done reduce reduce-precision "
     "reduce-scatter reduce-window remainder replica-id reshape reverse rng rng-bit-generator "
-    "rng-get-and-update-state round-nearest-afz round-nearest-even rsqrt scaled-dot scatter "
+    "rng-get-and-update-state round-nearest-afz round-nearest-even rsqrt scaled-dot scan scatter "
     "select select-and-scatter send send-done set-dimension-size shift-left "
     "shift-right-arithmetic shift-right-logical sign sine sinh slice sort sqrt stochastic-convert "
     "subtract tan tanh topk transpose triangular-solve tuple while xor tuple-select ";
@@ -63,15 +63,16 @@ enum class Attr : hlod_word {
   kCustomCallTarget, kDelta, kDimLabels, kDimensions, kDirection, kDistribution, kDomain,
   kDynamicSliceSizes, kEpsilon, kExponentBits, kFeatureGroupCount, kFeatureIndex, kFftLength,
   kFftType, kFrontendAttributes, kIndex, kIndexVectorDim, kIndicesAreSorted, kInfeedConfig,
-  kInferredDimension, kInputBatchingDims, kInsertedWindowDims, kIotaDimension, kIsComposite,
-  kIsHostTransfer, kIsStable, kK, kKind, kLargest, kLeftSide, kLhsBatchDims, kLhsContractingDims,
-  kLhsRaggedDims, kLiteral, kLower, kMantissaBits, kMetadata, kMode, kOffsetDims,
-  kOperandBatchingDims, kOperandLayoutConstraints, kOperandPrecision, kOrigin, kOutfeedConfig,
-  kOutfeedShape, kOutputToOperandAliasing, kPadding, kPaddingType, kParameterReplication,
-  kReplicaGroups, kResultAccuracy, kRhsBatchDims, kRhsContractingDims, kRhsGroupDims,
-  kScatterDimsToOperandDims, kScatterIndicesBatchingDims, kSchedule, kSharding, kSlice, kSliceSizes,
-  kSourceTargetPairs, kStartIndexMap, kStartIndicesBatchingDims, kStatistics, kTransposeA, kType,
-  kUniqueIndices, kUnitDiagonal, kUpdateWindowDims, kUseGlobalDeviceIds, kWindow,
+  kInferredDimension, kInputBatchingDims, kInsertedWindowDims, kIotaDimension, kIsAssociative,
+  kIsComposite, kIsHostTransfer, kIsReverse, kIsStable, kK, kKind, kLargest, kLeftSide,
+  kLhsBatchDims, kLhsContractingDims, kLhsRaggedDims, kLiteral, kLower, kMantissaBits, kMetadata,
+  kMode, kOffsetDims, kOperandBatchingDims, kOperandLayoutConstraints, kOperandPrecision, kOrigin,
+  kOutfeedConfig, kOutfeedShape, kOutputToOperandAliasing, kPadding, kPaddingType,
+  kParameterReplication, kReplicaGroups, kResultAccuracy, kRhsBatchDims, kRhsContractingDims,
+  kRhsGroupDims, kScatterDimsToOperandDims, kScatterIndicesBatchingDims, kSchedule, kSharding,
+  kSlice, kSliceSizes, kSourceTargetPairs, kStartIndexMap, kStartIndicesBatchingDims, kStatistics,
+  kTransposeA, kType, kUniqueIndices, kUnitDiagonal, kUpdateWindowDims, kUseGlobalDeviceIds,
+  kWindow,
 };
 inline constexpr const char* kAttributeNames =
     "algorithm api_version async_execution_thread backend_config batch_group_count channel_id "
@@ -80,15 +81,15 @@ inline constexpr const char* kAttributeNames =
     "distribution domain dynamic_slice_sizes epsilon exponent_bits feature_group_count "
     "feature_index fft_length fft_type frontend_attributes index index_vector_dim "
     "indices_are_sorted infeed_config inferred_dimension input_batching_dims inserted_window_dims "
-    "iota_dimension is_composite is_host_transfer is_stable k kind largest left_side "
-    "lhs_batch_dims lhs_contracting_dims lhs_ragged_dims literal lower mantissa_bits metadata "
-    "mode offset_dims operand_batching_dims operand_layout_constraints operand_precision origin "
-    "outfeed_config outfeed_shape output_to_operand_aliasing padding padding_type "
-    "parameter_replication replica_groups result_accuracy rhs_batch_dims rhs_contracting_dims "
-    "rhs_group_dims scatter_dims_to_operand_dims scatter_indices_batching_dims schedule sharding "
-    "slice slice_sizes source_target_pairs start_index_map start_indices_batching_dims statistics "
-    "transpose_a type unique_indices unit_diagonal update_window_dims use_global_device_ids "
-    "window ";
+    "iota_dimension is_associative is_composite is_host_transfer is_reverse is_stable k kind "
+    "largest left_side lhs_batch_dims lhs_contracting_dims lhs_ragged_dims literal lower "
+    "mantissa_bits metadata mode offset_dims operand_batching_dims operand_layout_constraints "
+    "operand_precision origin outfeed_config outfeed_shape output_to_operand_aliasing padding "
+    "padding_type parameter_replication replica_groups result_accuracy rhs_batch_dims "
+    "rhs_contracting_dims rhs_group_dims scatter_dims_to_operand_dims "
+    "scatter_indices_batching_dims schedule sharding slice slice_sizes source_target_pairs "
+    "start_index_map start_indices_batching_dims statistics transpose_a type unique_indices "
+    "unit_diagonal update_window_dims use_global_device_ids window ";
 // clang-format on
 
 constexpr bool is_signed_integer(ElementType type) {
