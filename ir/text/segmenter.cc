@@ -43,8 +43,8 @@ class Segmenter {
       is_line_end(text_[at]) ? end_line(text_[at]) : step(text_[at]);
     }
     at_ = text_.size();
-    if (at_ > piece_begin_) cut();
     result_.is_closed = text_.empty() || (is_line_end(text_.back()) && may_cut());
+    if (at_ > piece_begin_) cut();
     return std::move(result_);
   }
 
