@@ -1,0 +1,41 @@
+// The world as a command sees it: this process, a client of the daemon, or a Bazel action.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "daemon/workspace/attachments.h"
+
+namespace hlod {
+
+class HloFile;
+
+// Paths are as the user wrote them, and "-" is standard input. Failures throw Error.
+// Several threads may read and load at once; one writes at a time.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  virtual void out(std::string_view bytes) = 0;
+  virtual void err(std::string_view bytes) = 0;
+  // A passing line for someone at a terminal, which is no part of the output. Empty removes it.
+  virtual void progress(std::string_view /*line*/) {}
+
+  virtual std::string directory() const = 0;
+  // The path to give to the system, whose own working directory may be another.
+  std::string resolve(const std::string& path) const;
+  // What the output calls the file.
+  virtual std::string name_of(const std::string& path) const;
+
+  virtual std::string standard_input() = 0;
+  virtual std::string read(const std::string& path);
+  // The file, parsed, for the caller alone until it lets go. The daemon keeps it for the next
+  // command: undo what passes did to it, and do not hold two at once.
+  virtual std::shared_ptr<HloFile> load(const std::string& path);
+
+  // What outlives a command where the process does, such as loaded plugins.
+  virtual Attachments& services() = 0;
+};
+
+}  // namespace hlod

@@ -1,0 +1,35 @@
+#include "daemon/cli/input.h"
+
+#include "daemon/cli/findings.h"
+
+namespace hlod {
+
+Parameter file_parameter() {
+  return {.name = "FILE", .help = "HLO text, or - for standard input", .required = true};
+}
+
+Parameter no_verify_parameter() {
+  return {.name = "--no-verify", .help = "Accept any module that parses"};
+}
+
+std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment) {
+  const std::string& path = arguments.value("FILE");
+  std::shared_ptr<HloFile> file = environment.load(path);
+  const std::vector<Diagnostic> diagnostics =
+      diagnostics_of(*file, {.verify = !arguments.has("--no-verify")});
+  environment.err(render(environment.name_of(path), describe(*file, diagnostics)));
+  return has_errors(diagnostics) ? nullptr : file;
+}
+
+ExitStatus write_each_module(const Arguments& arguments, Environment& environment,
+                             const std::function<std::string(Unit&)>& text_of) {
+  const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
+  if (!file) return kFailure;
+  for (const auto& unit : file->units()) {
+    if (unit != file->units().front()) environment.out(kModuleSeparator);
+    environment.out(text_of(*unit));
+  }
+  return kSuccess;
+}
+
+}  // namespace hlod

@@ -1,0 +1,39 @@
+#include "daemon/cli/process_environment.h"
+
+#include <unistd.h>
+
+#include "daemon/system/files.h"
+
+namespace hlod {
+
+void ProcessEnvironment::out(std::string_view bytes) {
+  progress("");
+  write_all(STDOUT_FILENO, bytes, "to standard output");
+}
+
+void ProcessEnvironment::err(std::string_view bytes) {
+  progress("");
+  write_all(STDERR_FILENO, bytes, "to standard error");
+}
+
+void ProcessEnvironment::progress(std::string_view line) {
+  if (line.empty() ? !shows_progress_ : isatty(STDERR_FILENO) == 0) return;
+  constexpr std::string_view kEraseLine = "\r\x1B[K";
+  write_all(STDERR_FILENO, std::string(kEraseLine).append(line), "to standard error");
+  shows_progress_ = !line.empty();
+}
+
+std::string ProcessEnvironment::directory() const { return working_directory(); }
+
+std::string ProcessEnvironment::standard_input() {
+  return read_all(STDIN_FILENO, "standard input");
+}
+
+std::shared_ptr<HloFile> ProcessEnvironment::load(const std::string& path) {
+  std::shared_ptr<HloFile> file = Environment::load(path), previous = file;
+  const std::lock_guard lock(mutex_);
+  last_loaded_.swap(previous);
+  return file;
+}
+
+}  // namespace hlod

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mutex>
+
+#include "daemon/cli/environment.h"
+
+namespace hlod {
+
+// This process's own directory and streams.
+class ProcessEnvironment final : public Environment {
+ public:
+  void out(std::string_view bytes) override;
+  void err(std::string_view bytes) override;
+  void progress(std::string_view line) override;
+  std::string directory() const override;
+  std::string standard_input() override;
+  std::shared_ptr<HloFile> load(const std::string& path) override;
+  Attachments& services() override { return services_; }
+
+ private:
+  Attachments services_;
+  bool shows_progress_ = false;
+  std::mutex mutex_;
+  // Kept so that the end of the process disposes of it, which is far quicker than its destructor.
+  std::shared_ptr<HloFile> last_loaded_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,58 @@
+#include "daemon/cli/run.h"
+
+#include <functional>
+#include <new>
+
+#include "daemon/commands/commands.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+ExitStatus fail(Environment& environment, const std::string& message, ExitStatus status) {
+  try {
+    environment.err("hlod: error: " + message + "\n");
+  } catch (const Error&) {
+    return status;  // With standard error gone too, the status is all that we can say.
+  }
+  return status;
+}
+
+ExitStatus run_with(const std::vector<std::string>& words, Environment& environment,
+                    const std::function<ExitStatus(const Command&, Arguments&)>& run) {
+  try {
+    Invocation invocation = parse_command_line(all_commands(), words);
+    if (invocation.command != nullptr) return run(*invocation.command, invocation.arguments);
+    environment.out(invocation.message);
+    return kSuccess;
+  } catch (const UsageError& error) {
+    return fail(environment, error.what(), kWrongUsage);
+  } catch (const std::bad_alloc&) {
+    return fail(environment, "out of memory", kFailure);
+  } catch (const std::exception& error) {
+    return fail(environment, error.what(), kFailure);
+  }
+}
+
+// Every way of asking ends here.
+ExitStatus execute(const Command& command, const Arguments& arguments, Environment& environment) {
+  return command.run(arguments, environment);
+}
+
+}  // namespace
+
+ExitStatus run_command_line(const std::vector<std::string>& words, Environment& environment) {
+  return run_with(words, environment, [&](const Command& command, Arguments& arguments) {
+    return execute(command, arguments, environment);
+  });
+}
+
+ExitStatus run_pure_command_line(const std::vector<std::string>& words, Environment& environment) {
+  return run_with(words, environment, [&](const Command& command, Arguments& arguments) {
+    if (!command.is_pure) throw UsageError("'" + command.name + "' needs a process of its own");
+    arguments.given.erase("--daemon");
+    return execute(command, arguments, environment);
+  });
+}
+
+}  // namespace hlod

@@ -1,0 +1,23 @@
+// The results of `hlod check`, for programs to read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/cli/findings.h"
+#include "protocol/json.h"
+
+namespace hlod {
+
+struct CheckedFile {
+  std::string name;
+  std::vector<Finding> findings;
+  std::string failure;  // Why it could not be read, if so.
+
+  bool passed() const;
+};
+
+Json json_report(const std::vector<CheckedFile>& files);
+Json sarif_report(const std::vector<CheckedFile>& files);  // SARIF 2.1.0
+
+}  // namespace hlod

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "daemon/cli/command.h"
+
+namespace hlod {
+
+const std::vector<Command>& all_commands();
+
+Command check_command();
+Command print_command();
+Command analyze_command();
+
+}  // namespace hlod

@@ -1,0 +1,24 @@
+#include "daemon/cli/input.h"
+#include "daemon/commands/commands.h"
+#include "ir/text/printer.h"
+
+namespace hlod {
+namespace {
+
+ExitStatus print(const Arguments& arguments, Environment& environment) {
+  return write_each_module(arguments, environment,
+                           [](Unit& unit) { return print_module(unit.module()); });
+}
+
+}  // namespace
+
+Command print_command() {
+  return {.name = "print",
+          .summary = "Print a module as XLA does",
+          .parameters = {file_parameter(), no_verify_parameter()},
+          .examples = {"hlod print model.hlo", "xz -dc model.hlo.xz | hlod print -"},
+          .is_pure = true,
+          .run = print};
+}
+
+}  // namespace hlod

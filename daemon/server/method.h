@@ -1,0 +1,69 @@
+// What a method of the protocol is. To add some, write a function that returns them and list it
+// in methods.cc.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "daemon/server/client.h"
+#include "protocol/field.h"
+#include "protocol/rpc_error.h"
+
+namespace hlod {
+
+class Call;
+class Server;
+
+struct Method {
+  enum Order : uint8_t {
+    // In the queue of the document that `uri` or `textDocument.uri` names.
+    kDocument,
+    // After the edits that this client sent before it, and alongside anything else.
+    kConcurrent,
+    // Before the client's next message is looked at.
+    kImmediate,
+  };
+
+  std::string_view name;
+  // The result is dropped for a notification. An RpcError is sent as it is, and hlod::Error as
+  // kRequestFailed.
+  Json (*handle)(Call& call) = nullptr;
+  Order order = kDocument;
+};
+
+// One request or notification, while it is handled.
+class Call {
+ public:
+  Call(Server& server, Client& client, Json params, const std::atomic<bool>& cancelled)
+      : server_(server), client_(client), params_(std::move(params)), cancelled_(cancelled) {}
+
+  Field params() const { return Field(params_); }
+  // Moves a string out of the parameters, to spare a copy of a module's text.
+  std::string take_string(Field field);
+  Server& server() const { return server_; }
+  Client& client() const { return client_; }
+  // What lasts as long as the process, such as loaded plugins. Commands see the same.
+  Attachments& services() const;
+
+  // The document that the parameters name: this client's editor buffer, or else a module from
+  // `module/open`. Throws RpcError if there is neither. It is the handler's until that returns.
+  OpenDocument& document();
+  HloFile& file() { return document().file(); }
+  const std::string& uri() const;
+
+  // Long work should look now and then.
+  const std::atomic<bool>& cancelled() const { return cancelled_; }
+  void throw_if_cancelled() const;
+
+ private:
+  Server& server_;
+  Client& client_;
+  Json params_;
+  const std::atomic<bool>& cancelled_;
+  DocumentLock document_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,35 @@
+// LSP's positions, ranges, edits and diagnostics, to and from a file's offsets.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/server/client.h"
+#include "protocol/field.h"
+
+namespace hlod {
+
+class Positions {
+ public:
+  Positions(const HloFile& file, Encoding encoding) : file_(file), encoding_(encoding) {}
+
+  // A column past the end of its line means that end. Throws RpcError for a line that is not there.
+  size_t offset(Field position) const;
+  Span span(Field range) const;
+
+  Json position(size_t offset) const;
+  Json range(Span span) const;
+  Json location(const std::string& uri, Span span) const;
+  Json edits(const std::vector<TextEdit>& edits) const;
+  Json diagnostic(const std::string& uri, const Diagnostic& diagnostic) const;
+  Json diagnostics(const std::string& uri, const std::vector<Diagnostic>& diagnostics) const;
+
+ private:
+  const HloFile& file_;
+  Encoding encoding_;
+};
+
+// Applies LSP's content changes in order: all of them or, if it throws, none.
+void apply_changes(HloFile& file, Field changes, Encoding encoding);
+
+}  // namespace hlod

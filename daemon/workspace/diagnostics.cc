@@ -1,0 +1,82 @@
+#include "daemon/workspace/diagnostics.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "ir/limits.h"
+
+namespace hlod {
+namespace {
+
+template <typename Where>
+void make_strict(std::vector<BasicDiagnostic<Where>>& diagnostics) {
+  for (BasicDiagnostic<Where>& diagnostic : diagnostics) {
+    if (diagnostic.code == "unknown-opcode" || diagnostic.code == "unknown-attribute") {
+      diagnostic.severity = Severity::kError;
+    }
+  }
+}
+
+template <typename Item, typename Rank>
+void keep_first(std::vector<Item>& items, Rank rank) {
+  if (items.size() <= limits::kDiagnostics) return;
+  std::ranges::nth_element(items, items.begin() + limits::kDiagnostics, {}, rank);
+  items.resize(limits::kDiagnostics);
+}
+
+// Locating a fault parses its statement again, so the surplus goes first.
+void keep_gravest(const Module& module, std::vector<Fault>& faults) {
+  keep_first(faults, [&](const Fault& fault) {
+    const InstructionId id = fault.where.instruction;
+    const ComputationId computation = id ? module.parent(id) : fault.where.computation;
+    return std::tuple(fault.severity, computation ? module.order(computation) : 0,
+                      id ? module.order(id) : 0, std::string_view(fault.message),
+                      fault.where.operand);
+  });
+}
+
+std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
+  std::vector<Diagnostic> diagnostics = unit.document().diagnostics();
+  std::vector<Fault> faults;
+  if (options.verify) {
+    faults = unit.verifier({.layout_sensitive = options.layout_sensitive}).faults();
+  }
+  if (options.strict) {
+    make_strict(diagnostics);
+    make_strict(faults);
+  }
+  const size_t total = diagnostics.size() + faults.size();
+  keep_gravest(unit.module(), faults);
+  for (const Fault& fault : faults) diagnostics.push_back(unit.document().locate(fault));
+  keep_first(diagnostics, [](const Diagnostic& d) { return std::tie(d.severity, d); });
+  std::ranges::sort(diagnostics);
+  if (total > diagnostics.size()) {
+    diagnostics.push_back({.where = diagnostics.back().where,
+                           .severity = Severity::kInformation,
+                           .code = "too-many-diagnostics",
+                           .message = absl::StrCat("only ", limits::kDiagnostics,
+                                                   " of this module's diagnostics are shown")});
+  }
+  return diagnostics;
+}
+
+}  // namespace
+
+std::vector<Diagnostic> diagnostics_of(HloFile& file, CheckOptions options) {
+  std::vector<Diagnostic> all;
+  for (const auto& unit : file.units()) {
+    for (Diagnostic& diagnostic : diagnostics_of(*unit, options)) {
+      all.push_back(unit->in_file(std::move(diagnostic)));
+    }
+  }
+  return all;
+}
+
+bool has_errors(const std::vector<Diagnostic>& diagnostics) {
+  return std::ranges::find(diagnostics, Severity::kError, &Diagnostic::severity) !=
+         diagnostics.end();
+}
+
+}  // namespace hlod

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "daemon/workspace/hlo_file.h"
+
+namespace hlod {
+
+struct CheckOptions {
+  bool verify = true;  // Otherwise only the parser speaks.
+  bool layout_sensitive = false;
+  bool strict = false;  // Unknown opcodes and attributes are errors.
+};
+
+// In the order of the text, with the file's offsets. Past limits::kDiagnostics in a module, the
+// gravest are kept and a last one says how many are not.
+std::vector<Diagnostic> diagnostics_of(HloFile& file, CheckOptions options = {});
+
+bool has_errors(const std::vector<Diagnostic>& diagnostics);
+
+}  // namespace hlod

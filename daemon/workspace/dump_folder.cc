@@ -1,0 +1,33 @@
+#include "daemon/workspace/dump_folder.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+
+namespace hlod {
+namespace {
+
+bool holds_module(const std::filesystem::path& path) {
+  if (path.extension() != ".txt") return path.extension() == ".hlo";
+  std::ifstream file(path);
+  if (!file) return true;  // Better to report it as unreadable than to pass over it.
+  std::string first_word;
+  file >> std::setw(16) >> first_word;
+  return first_word == "HloModule";
+}
+
+}  // namespace
+
+std::vector<std::string> modules_in_folder(const std::string& folder) {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file() && holds_module(entry.path())) {
+      names.push_back(entry.path().lexically_relative(folder));
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace hlod

@@ -1,0 +1,79 @@
+#include "protocol/unicode.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+namespace hlod {
+namespace {
+
+bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+// Lines reach megabytes, and nearly all of that is ASCII.
+size_t ascii_prefix(std::string_view text) {
+  size_t size = 0;
+  for (std::array<uint64_t, 4> words{}; size + sizeof words <= text.size(); size += sizeof words) {
+    std::memcpy(words.data(), text.data() + size, sizeof words);
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
+  }
+  while (size < text.size() && (text[size] & 0x80) == 0) ++size;
+  return size;
+}
+
+struct Extent {
+  size_t bytes = 0, units = 0;
+};
+
+Extent measure(std::string_view text, size_t most_units) {
+  Extent extent;
+  while (true) {
+    const size_t ascii = ascii_prefix(text.substr(extent.bytes, most_units - extent.units));
+    extent = {extent.bytes + ascii, extent.units + ascii};
+    if (extent.bytes == text.size()) return extent;
+    const size_t bytes = std::max<size_t>(utf8_length(text.substr(extent.bytes)), 1);
+    const size_t units = bytes == 4 ? 2 : 1;
+    if (units > most_units - extent.units) return extent;
+    extent = {extent.bytes + bytes, extent.units + units};
+  }
+}
+
+}  // namespace
+
+size_t utf8_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC0 || lead > 0xF4 || text.size() < length) return 0;
+  uint32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) return 0;
+    code = code << 6 | (byte & 0x3FU);
+  }
+  constexpr std::array<uint32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
+  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code < kSmallest[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
+bool is_utf8(std::string_view text) {
+  while (true) {
+    text.remove_prefix(ascii_prefix(text));
+    if (text.empty()) return true;
+    const size_t length = utf8_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+}
+
+size_t character_start(std::string_view text, size_t offset) {
+  if (offset >= text.size()) return text.size();
+  size_t start = offset;
+  while (start > 0 && offset - start < 3 && is_continuation(text[start])) --start;
+  return start + utf8_length(text.substr(start)) > offset ? start : offset;
+}
+
+size_t utf16_size(std::string_view text) { return measure(text, SIZE_MAX).units; }
+
+size_t utf16_prefix(std::string_view text, size_t units) { return measure(text, units).bytes; }
+
+}  // namespace hlod

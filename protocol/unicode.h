@@ -1,0 +1,21 @@
+// UTF-8, and the UTF-16 columns of LSP. A byte that is not UTF-8 counts as one character.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace hlod {
+
+inline constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
+
+// The length of the character that `text` starts with, or zero if that is not UTF-8.
+size_t utf8_length(std::string_view text);
+bool is_utf8(std::string_view text);
+// The start of the character that holds `offset`.
+size_t character_start(std::string_view text, size_t offset);
+
+size_t utf16_size(std::string_view text);
+// The bytes of the whole characters that fit in `units` of UTF-16.
+size_t utf16_prefix(std::string_view text, size_t units);
+
+}  // namespace hlod

@@ -1,0 +1,105 @@
+"""Fixtures that run the real program, each test with folders and a daemon of its own."""
+
+import contextlib
+import os
+import pathlib
+import shutil
+import socket
+import subprocess
+import tempfile
+
+import pytest
+from rpc import Client
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
+PROGRAM = pathlib.Path(os.environ.get("HLOD", ROOT / "build" / "bin" / "hlod")).resolve()
+
+
+class Hlod:
+    """Runs hlod in `directory`. Whatever it starts is stopped when the test ends."""
+
+    def __init__(self, directory, runtime):
+        self.program, self.directory, self.runtime = PROGRAM, directory, runtime
+        self.socket = runtime / "hlod" / "daemon.sock"
+        self.env = {key: value for key, value in os.environ.items() if key != "HLOD_SOCKET"}
+        self.env["XDG_RUNTIME_DIR"] = str(runtime)
+        for kind in ("CACHE", "CONFIG", "STATE"):
+            self.env[f"XDG_{kind}_HOME"] = str(runtime / kind.lower())
+        self.processes, self.clients = [], []
+
+    def write(self, name, text):
+        path = self.directory / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def _options(self, options):
+        return {"cwd": self.directory, "env": self.env, **options}
+
+    def run(self, *args, status=0, **options):
+        """Runs a command to its end and checks its status, unless that is None."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        options = self._options({**pipes, "text": True, "timeout": 120, **options})
+        done = subprocess.run([self.program, *map(str, args)], check=False, **options)
+        assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
+        return done
+
+    def start(self, *args, **options):
+        process = subprocess.Popen([self.program, *map(str, args)], **self._options(options))
+        self.processes.append(process)
+        return process
+
+    def serve(self, *args, **options):
+        """Starts `hlod serve`, and returns its process once it listens."""
+        process = self.start("serve", "--log-level=info", *args, stderr=subprocess.PIPE, **options)
+        line = process.stderr.readline()
+        assert b"listening" in line, line
+        return process
+
+    def connect(self, path=None):
+        self.clients.append(Client.connect(path or self.socket))
+        return self.clients[-1]
+
+    def lsp(self, *args):
+        """A client of a new `hlod lsp`, not yet initialized."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.clients.append(Client(ours, self.start("lsp", *args, stdin=theirs, stdout=theirs)))
+        return self.clients[-1]
+
+    def stop(self):
+        with contextlib.suppress(OSError):
+            self.connect().call("daemon/shutdown")
+        for client in self.clients:
+            client.close()
+        for process in self.processes:
+            with process:
+                process.kill()
+
+
+@pytest.fixture
+def hlod(tmp_path):
+    # A socket's path is limited to 107 bytes, which pytest's own folders can exceed.
+    runtime = pathlib.Path(tempfile.mkdtemp(prefix="hlod-test-"))
+    program = Hlod(tmp_path, runtime)
+    yield program
+    program.stop()
+    shutil.rmtree(runtime, ignore_errors=True)
+
+
+@pytest.fixture
+def daemon(hlod):
+    """A client of a new `hlod serve`, whose process is `daemon.process`."""
+    process = hlod.serve()
+    client = hlod.connect()
+    client.process = process
+    return client
+
+
+@pytest.fixture
+def editor(hlod):
+    """An initialized client of `hlod lsp` that pulls its diagnostics."""
+    client = hlod.lsp()
+    client.initialize(textDocument={"diagnostic": {}})
+    return client
