@@ -14,13 +14,6 @@ namespace {
 // What dispatching and allocating cost, beside an operation on one element.
 constexpr double kStepsPerInstruction = 16;
 
-bool is_pure(const Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  return !has_side_effect(instruction) && !info(opcode).is(OpcodeInfo::kCollective) &&
-         opcode != Opcode::kPartitionId && opcode != Opcode::kReplicaId &&
-         opcode != Opcode::kRngBitGenerator && opcode != Opcode::kCustomCall;
-}
-
 bool has_static_sizes(const Operation& op) {
   for (size_t i = 0; i < op.operands.size(); ++i) {
     const Shape& declared = op.module[op.instruction.operands[i]].shape;
@@ -40,6 +33,14 @@ bool has_static_sizes(const Operation& op) {
 }
 
 }  // namespace
+
+bool is_pure(const Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  return !has_side_effect(instruction) && !info(opcode).is(OpcodeInfo::kCollective) &&
+         opcode != Opcode::kPartitionId && opcode != Opcode::kReplicaId &&
+         opcode != Opcode::kRngBitGenerator && opcode != Opcode::kCustomCall &&
+         opcode != Opcode::kOpaque;
+}
 
 // The instructions that the root and the side effects need, in order. Step i fills slot i.
 struct Interpreter::Plan {

@@ -14,10 +14,12 @@
 
 namespace hlod::eval {
 
+// Whether its operands alone decide what it does. Its callees are not looked at.
+bool is_pure(const Instruction& instruction);
+
 // The module may not change while an interpreter has it.
 class Interpreter {
  public:
-  // Whether to refuse instructions whose operands alone do not decide what they do.
   enum class Mode : uint8_t { kAnything, kPureOnly };
 
   Interpreter(const Module& module, Environment& environment, Mode mode = Mode::kAnything);

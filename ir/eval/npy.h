@@ -1,0 +1,19 @@
+// NumPy's .npy format, from bytes and to bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/literal.h"
+
+namespace hlod {
+
+// Reads versions 1 to 3, in either byte order and in C or Fortran order. The items must be of
+// `type`; void items of its width stand for any type. Throws Error, and allocates no more than
+// the bytes given.
+Literal read_npy(std::string_view bytes, ElementType type);
+
+// An array. A type that NumPy lacks is written as void items.
+std::string write_npy(const Literal& array);
+
+}  // namespace hlod
