@@ -9,6 +9,7 @@ std::vector<Command> make_commands() {
   commands.push_back(check_command());
   commands.push_back(print_command());
   commands.push_back(analyze_command());
+  commands.push_back(run_command());
   return commands;
 }
 

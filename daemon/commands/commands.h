@@ -11,5 +11,6 @@ const std::vector<Command>& all_commands();
 Command check_command();
 Command print_command();
 Command analyze_command();
+Command run_command();
 
 }  // namespace hlod

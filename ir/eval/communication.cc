@@ -86,7 +86,7 @@ void check_ragged_shapes(const Operation& op) {
 }
 
 std::string channel(const Operation& op, const std::string& direction) {
-  return direction + " " + std::to_string(op.attributes().integer(Attr::kChannelId));
+  return direction + "." + std::to_string(op.attributes().integer(Attr::kChannelId));
 }
 
 }  // namespace
@@ -112,13 +112,13 @@ Value run_collective(const Operation& op) {
 
 // The forms from before tokens differ only in what their shapes leave out.
 Value run_queue_operation(const Operation& op) {
-  Environment& environment = op.interpreter.environment();
+  EvaluationContext& context = op.interpreter.context();
   const auto take = [&](const std::string& queue, const Shape& shape) {
-    return Value::own(environment.take(queue, shape), op.budget);
+    return Value::own(context.take(queue, shape), op.budget);
   };
   const auto put = [&](const std::string& queue) {
-    environment.put(
-        queue, op.operands[0].to_literal(op.module[op.instruction.operands[0]].shape, op.budget));
+    context.put(queue,
+                op.operands[0].to_literal(op.module[op.instruction.operands[0]].shape, op.budget));
   };
   switch (op.instruction.opcode) {
     case Opcode::kInfeed:

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/eval/environment.h"
+#include "ir/eval/context.h"
 #include "ir/literal.h"
 
 namespace hlod {

@@ -11,23 +11,6 @@ namespace {
 using eval::Interpreter;
 using eval::Value;
 
-// Float types may differ, as mixed precision allows, and so may the sizes of dynamic dimensions.
-bool fits(const Shape& value, const Shape& declared) {
-  const bool same_kind =
-      value.type() == declared.type() || (is_float(value.type()) && is_float(declared.type()));
-  if (!same_kind || value.rank() != declared.rank() || value.tuple_size() != declared.tuple_size())
-    return false;
-  for (int64_t d = 0; d < value.rank(); ++d) {
-    const int64_t size = value.dimension(d), bound = declared.dimension(d);
-    if (size != bound && bound != Shape::kUnbounded && !(declared.is_dynamic(d) && size < bound))
-      return false;
-  }
-  for (int64_t i = 0; i < value.tuple_size(); ++i) {
-    if (!fits(value.element(i), declared.element(i))) return false;
-  }
-  return true;
-}
-
 Value checked_input(const Literal& value, const Instruction& definition) {
   if (value.is_elided())
     throw Error("the dump left out the value of %" + definition.name + ", as {...}");
@@ -45,21 +28,20 @@ void check_count(size_t given, size_t wanted, const std::string& name) {
 }
 
 Literal evaluate_one(const Module& module, InstructionId id,
-                     std::span<const Literal* const> operands, Environment& environment,
+                     std::span<const Literal* const> operands, EvaluationContext& context,
                      Interpreter::Mode mode) {
   const Instruction& instruction = module[id];
   if (instruction.opcode == Opcode::kParameter) {
     throw EvaluationError(id, "parameter %" + instruction.name + " has no value of its own");
   }
   check_count(operands.size(), instruction.operands.size(), instruction.name);
-  Interpreter interpreter(module, environment, mode);
+  Interpreter interpreter(module, context, mode);
   std::vector<Value> values;
   for (size_t i = 0; i < operands.size(); ++i) {
     const Instruction& operand = module.operand(id, i);
     values.push_back(interpreter.as_declared(checked_input(*operands[i], operand), operand));
   }
-  Literal result =
-      interpreter.apply(id, values).to_literal(instruction.shape, environment.budget());
+  Literal result = interpreter.apply(id, values).to_literal(instruction.shape, context.budget());
   if (!equal_ignoring_layout(result.shape(), instruction.shape)) {
     throw EvaluationError(id, "%" + instruction.name + " has a dynamic dimension below its bound");
   }
@@ -68,32 +50,48 @@ Literal evaluate_one(const Module& module, InstructionId id,
 
 }  // namespace
 
+bool fits(const Shape& value, const Shape& declared) {
+  const bool same_kind =
+      value.type() == declared.type() || (is_float(value.type()) && is_float(declared.type()));
+  if (!same_kind || value.rank() != declared.rank() || value.tuple_size() != declared.tuple_size())
+    return false;
+  for (int64_t d = 0; d < value.rank(); ++d) {
+    const int64_t size = value.dimension(d), bound = declared.dimension(d);
+    if (size != bound && bound != Shape::kUnbounded && !(declared.is_dynamic(d) && size < bound))
+      return false;
+  }
+  for (int64_t i = 0; i < value.tuple_size(); ++i) {
+    if (!fits(value.element(i), declared.element(i))) return false;
+  }
+  return true;
+}
+
 Literal evaluate(const Module& module, ComputationId computation,
-                 std::span<const Literal> arguments, Environment& environment) {
+                 std::span<const Literal> arguments, EvaluationContext& context) {
   const std::span<const InstructionId> parameters = module.parameters(computation);
   check_count(arguments.size(), parameters.size(), module[computation].name);
   std::vector<Value> values;
   for (size_t i = 0; i < arguments.size(); ++i)
     values.push_back(checked_input(arguments[i], module[parameters[i]]));
-  const Value result = Interpreter(module, environment).call(computation, values);
-  return result.to_literal(module[module[computation].root].shape, environment.budget());
+  const Value result = Interpreter(module, context).call(computation, values);
+  return result.to_literal(module[module[computation].root].shape, context.budget());
 }
 
 Literal evaluate(const Module& module, ComputationId computation,
                  std::span<const Literal> arguments, EvaluationLimits limits) {
-  Environment environment(limits);
-  return evaluate(module, computation, arguments, environment);
+  EvaluationContext context(limits);
+  return evaluate(module, computation, arguments, context);
 }
 
 Literal evaluate_instruction(const Module& module, InstructionId id,
-                             std::span<const Literal* const> operands, Environment& environment) {
-  return evaluate_one(module, id, operands, environment, Interpreter::Mode::kAnything);
+                             std::span<const Literal* const> operands, EvaluationContext& context) {
+  return evaluate_one(module, id, operands, context, Interpreter::Mode::kAnything);
 }
 
 Literal evaluate_instruction(const Module& module, InstructionId id,
                              std::span<const Literal* const> operands, EvaluationLimits limits) {
-  Environment environment(limits);
-  return evaluate_one(module, id, operands, environment, Interpreter::Mode::kPureOnly);
+  EvaluationContext context(limits);
+  return evaluate_one(module, id, operands, context, Interpreter::Mode::kPureOnly);
 }
 
 }  // namespace hlod

@@ -74,8 +74,8 @@ class Interpreter::CallDepth {
   int& depth_;
 };
 
-Interpreter::Interpreter(const Module& module, Environment& environment, Mode mode)
-    : module_(module), environment_(environment), mode_(mode) {}
+Interpreter::Interpreter(const Module& module, EvaluationContext& context, Mode mode)
+    : module_(module), context_(context), mode_(mode) {}
 
 Interpreter::~Interpreter() = default;
 
@@ -137,7 +137,7 @@ Value Interpreter::call(ComputationId computation, std::span<const Value> argume
 
 Value Interpreter::apply(InstructionId id, std::span<const Value> operands) {
   const Instruction& instruction = module_[id];
-  Budget& budget = environment_.budget();
+  Budget& budget = context_.budget();
   try {
     if (mode_ == Mode::kPureOnly && !is_pure(instruction)) {
       throw Error("its operands alone do not decide what it does");
@@ -162,7 +162,7 @@ Value Interpreter::as_declared(Value value, const Instruction& instruction) {
                 value.array().shape().rank() == declared.rank();
   if (!agrees) throw Error("its value does not have the shape " + declared.text_without_layout());
   if (!declared.is_array() || value.array().shape().type() == declared.type()) return value;
-  Budget& budget = environment_.budget();
+  Budget& budget = context_.budget();
   return Value::own(value.to_literal(declared, budget), budget);
 }
 

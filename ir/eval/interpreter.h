@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/eval/environment.h"
+#include "ir/eval/context.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/value.h"
 #include "ir/module.h"
@@ -22,10 +22,10 @@ class Interpreter {
  public:
   enum class Mode : uint8_t { kAnything, kPureOnly };
 
-  Interpreter(const Module& module, Environment& environment, Mode mode = Mode::kAnything);
+  Interpreter(const Module& module, EvaluationContext& context, Mode mode = Mode::kAnything);
   ~Interpreter();
 
-  Environment& environment() { return environment_; }
+  EvaluationContext& context() { return context_; }
 
   // These throw EvaluationError.
   Value call(ComputationId computation, std::span<const Value> arguments);
@@ -47,7 +47,7 @@ class Interpreter {
   Value run_while(const Operation& op);
 
   const Module& module_;
-  Environment& environment_;
+  EvaluationContext& context_;
   Mode mode_;
   int depth_ = 0;
   absl::flat_hash_map<ComputationId, std::unique_ptr<Plan>> plans_;

@@ -27,7 +27,7 @@ Literal random_bits(const Shape& shape, Random& random) {
 
 Literal run_rng(const Operation& op) {
   if (op.operands.size() != 2) throw Error("it needs two operands");
-  Random random(op.interpreter.environment().next_seed("rng"));
+  Random random(op.interpreter.context().next_seed("rng"));
   const bool is_normal = op.attributes().text(Attr::kDistribution) == "rng_normal";
   const double a = op.operand(0).real(0), b = op.operand(1).real(0);
   const auto low = static_cast<uint64_t>(op.operand(0).integer(0));
@@ -58,7 +58,7 @@ Literal run_rng_get_and_update_state(const Operation& op) {
   if (!op.shape.is_array()) throw Error("its result must be an array");
   Literal state(op.shape);
   const uint64_t counter =
-      op.interpreter.environment().advance_rng_state(op.attributes().integer(Attr::kDelta));
+      op.interpreter.context().advance_rng_state(op.attributes().integer(Attr::kDelta));
   state.set_integer(0, static_cast<int64_t>(counter));
   return state;
 }

@@ -13,6 +13,7 @@
 namespace hlod {
 namespace {
 
+using eval::find_wrong_rewrite;
 using eval::Snapshot;
 
 class WholeModule : public eval::Subject {
@@ -27,9 +28,9 @@ class WholeModule : public eval::Subject {
   }
 
   Literal run(Version version, std::span<const Literal> inputs,
-              Environment& environment) const override {
+              EvaluationContext& context) const override {
     const Module& module = version == Version::kBefore ? before_ : after_;
-    return evaluate(module, module.entry(), inputs, environment);
+    return evaluate(module, module.entry(), inputs, context);
   }
 
  private:

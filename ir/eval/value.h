@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/eval/environment.h"
+#include "ir/eval/context.h"
 #include "ir/literal.h"
 
 namespace hlod::eval {

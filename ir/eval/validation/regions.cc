@@ -68,16 +68,16 @@ class Changes {
   absl::flat_hash_set<Replacement> seen_;
 };
 
-bool is_input(const Instruction& instruction, bool is_within_context) {
+bool is_input(const Instruction& instruction, bool is_near) {
   if (instruction.opcode == Opcode::kConstant) return instruction.literal->is_elided();
-  return !is_within_context || instruction.opcode == Opcode::kParameter || !is_pure(instruction);
+  return !is_near || instruction.opcode == Opcode::kParameter || !is_pure(instruction);
 }
 
-// The old and the new instructions that compute a replaced value, and `context` levels of the kept
+// The old and the new instructions that compute a replaced value, and `levels` of the kept
 // ones that feed them. Beyond those, values are inputs.
 class Region : public Subject {
  public:
-  Region(const Changes& changes, Replacement replacement, int context)
+  Region(const Changes& changes, Replacement replacement, int levels)
       : changes_(changes), replacement_(replacement) {
     add_old(replacement.first);
     add_new(replacement.second);
@@ -89,14 +89,15 @@ class Region : public Subject {
     }
     is_old_.insert(old_.begin(), old_.end());
     for (int level = 0; !frontier_.empty(); ++level) {
-      for (const InstructionId id : std::exchange(frontier_, {})) add_context(id, level < context);
+      for (const InstructionId id : std::exchange(frontier_, {}))
+        add_surrounding(id, level < levels);
     }
     const auto sort = [](const Module& module, std::vector<InstructionId>& ids) {
       std::ranges::sort(ids, {}, [&](InstructionId id) { return module.order(id); });
     };
-    old_.insert(old_.end(), context_.begin(), context_.end());
+    old_.insert(old_.end(), surroundings_.begin(), surroundings_.end());
     sort(changes.before, old_);
-    sort(changes.before, context_);
+    sort(changes.before, surroundings_);
     sort(changes.after, new_);
   }
 
@@ -109,7 +110,7 @@ class Region : public Subject {
   }
 
   Literal run(Version version, std::span<const Literal> inputs,
-              Environment& environment) const override {
+              EvaluationContext& context) const override {
     Values old_values, new_values;
     for (size_t i = 0; i < inputs_.size(); ++i) old_values[inputs_[i]] = Value::borrow(inputs[i]);
     const auto old_value = [&](InstructionId id) { return old_values.at(id); };
@@ -117,15 +118,15 @@ class Region : public Subject {
       return changes_.kept_as(id) ? old_values.at(changes_.kept_as(id)) : new_values.at(id);
     };
     if (version == Version::kBefore) {
-      run_all(changes_.before, old_, environment, old_value, old_values);
+      run_all(changes_.before, old_, context, old_value, old_values);
       return old_value(replacement_.first)
-          .to_literal(changes_.before[replacement_.first].shape, environment.budget());
+          .to_literal(changes_.before[replacement_.first].shape, context.budget());
     }
-    run_all(changes_.before, context_needs_old_ ? old_ : context_, environment, old_value,
+    run_all(changes_.before, surroundings_needs_old_ ? old_ : surroundings_, context, old_value,
             old_values);
-    run_all(changes_.after, new_, environment, new_value, new_values);
+    run_all(changes_.after, new_, context, new_value, new_values);
     return new_value(replacement_.second)
-        .to_literal(changes_.after[replacement_.second].shape, environment.budget());
+        .to_literal(changes_.after[replacement_.second].shape, context.budget());
   }
 
  private:
@@ -140,21 +141,22 @@ class Region : public Subject {
     if (seen_after_.insert(id).second) new_.push_back(id);
   }
 
-  // Context is as it was before the pass: what replaced its operands is another region's matter.
-  void add_context(InstructionId id, bool is_within_context) {
+  // The surroundings are as they were before the pass: what replaced their operands is another
+  // region's matter.
+  void add_surrounding(InstructionId id, bool is_near) {
     const Instruction& instruction = changes_.before[id];
-    if (is_input(instruction, is_within_context)) return inputs_.push_back(id);
-    context_.push_back(id);
+    if (is_input(instruction, is_near)) return inputs_.push_back(id);
+    surroundings_.push_back(id);
     for (const InstructionId operand : instruction.operands) {
       if (seen_before_.insert(operand).second) frontier_.push_back(operand);
-      context_needs_old_ |= is_old_.contains(operand);
+      surroundings_needs_old_ |= is_old_.contains(operand);
     }
   }
 
   template <typename ValueOf>
   static void run_all(const Module& module, std::span<const InstructionId> ids,
-                      Environment& environment, ValueOf value_of, Values& values) {
-    Interpreter interpreter(module, environment);
+                      EvaluationContext& context, ValueOf value_of, Values& values) {
+    Interpreter interpreter(module, context);
     for (const InstructionId id : ids) {
       if (module[id].opcode == Opcode::kParameter)
         throw Error("the parameters of its computation changed");
@@ -166,16 +168,16 @@ class Region : public Subject {
 
   const Changes& changes_;
   Replacement replacement_;
-  // In the end, `old_` includes the context.
-  std::vector<InstructionId> old_, new_, context_, inputs_, frontier_;
-  bool context_needs_old_ = false;
+  // In the end, `old_` includes the surroundings.
+  std::vector<InstructionId> old_, new_, surroundings_, inputs_, frontier_;
+  bool surroundings_needs_old_ = false;
   absl::flat_hash_set<InstructionId> seen_before_, seen_after_, is_old_;
 };
 
 // A rewrite may rest on what feeds it, as abs(exp(x)) -> exp(x) does. So a difference counts only
-// if it stays when more of the context takes the place of free inputs.
+// if it stays when more of the surroundings takes the place of free inputs.
 Verdict compare_region(const Changes& changes, Replacement replacement, const TrialPlan& plan) {
-  constexpr std::array kContexts = {0, 3, 16};
+  constexpr std::array kLevels = {0, 3, 16};
   constexpr double kStepsToCollect = 16;
   if (!equal_ignoring_layout(changes.before[replacement.first].shape,
                              changes.after[replacement.second].shape)) {
@@ -183,11 +185,11 @@ Verdict compare_region(const Changes& changes, Replacement replacement, const Tr
   }
   Verdict verdict;
   double steps = 0;
-  for (const int context : kContexts) {
-    const Region region(changes, replacement, context);
+  for (const int levels : kLevels) {
+    const Region region(changes, replacement, levels);
     Verdict deeper = run_trials(region, plan);
     steps += deeper.steps + kStepsToCollect * static_cast<double>(region.size());
-    if (deeper.runs > 0 || context != kContexts.back()) verdict = std::move(deeper);
+    if (deeper.runs > 0 || levels != kLevels.back()) verdict = std::move(deeper);
     if (!verdict.difference) break;
   }
   verdict.steps = steps;

@@ -70,7 +70,7 @@ class Trials {
  private:
   void compare_on(const InputKind& kind) {
     const uint64_t seed = random_.bits();
-    Environment before({steps_per_run_, kBytes}, seed);
+    EvaluationContext before({steps_per_run_, kBytes}, seed);
     const std::vector<Literal> inputs = make_inputs(kind, before.budget());
     const Outcome expected = outcome(Subject::Version::kBefore, inputs, before);
     const auto runaway =
@@ -78,7 +78,7 @@ class Trials {
     // Extreme inputs can make a loop's bound huge. Such a run is not worth waiting for.
     if (verdict_.runs == 0) steps_per_run_ = std::min(steps_per_run_, runaway);
 
-    Environment after({std::min(runaway, 4 * plan_.steps_per_run), kBytes}, seed);
+    EvaluationContext after({std::min(runaway, 4 * plan_.steps_per_run), kBytes}, seed);
     try {
       verdict_.difference = describe_difference(
           expected, outcome(Subject::Version::kAfter, inputs, after), plan_.tolerance);
@@ -103,14 +103,14 @@ class Trials {
   }
 
   Outcome outcome(Subject::Version version, std::span<const Literal> inputs,
-                  Environment& environment) {
+                  EvaluationContext& context) {
     try {
-      Literal result = subject_.run(version, inputs, environment);
-      verdict_.steps += environment.budget().steps_spent();
-      return {std::move(result), environment.effects()};
+      Literal result = subject_.run(version, inputs, context);
+      verdict_.steps += context.budget().steps_spent();
+      return {std::move(result), context.effects()};
     } catch (const Error&) {
       verdict_.steps +=
-          std::min(environment.budget().steps_spent(), static_cast<double>(steps_per_run_));
+          std::min(context.budget().steps_spent(), static_cast<double>(steps_per_run_));
       throw;
     }
   }

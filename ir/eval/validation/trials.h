@@ -20,7 +20,7 @@ class Subject {
   virtual std::vector<const Instruction*> inputs() const = 0;
   // Throws Error if it cannot run.
   virtual Literal run(Version version, std::span<const Literal> inputs,
-                      Environment& environment) const = 0;
+                      EvaluationContext& context) const = 0;
 };
 
 struct TrialPlan {

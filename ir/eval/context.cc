@@ -1,4 +1,4 @@
-#include "ir/eval/environment.h"
+#include "ir/eval/context.h"
 
 #include <absl/strings/str_format.h>
 
@@ -31,46 +31,29 @@ void Budget::fail_steps() const {
   throw Error(absl::StrFormat("the work is above the limit of %d steps", limits_.steps));
 }
 
-void Environment::supply_infeed(std::vector<Literal> arrays) {
-  infeed_.emplace(std::make_move_iterator(arrays.begin()), std::make_move_iterator(arrays.end()));
-}
-
-Literal Environment::take(const std::string& queue, const Shape& shape) {
+Literal EvaluationContext::take(const std::string& queue, const Shape& shape) {
   budget_.require(2 * value_bytes(shape));
   Random random(next_seed(queue));
-  Literal value = infeed_ && queue == "infeed" ? take_supplied(shape)
+  Literal value = infeed_ && queue == "infeed" ? build_value(shape, infeed_)
                                                : sample_value(shape, Sampling::kOrdinary, random);
   put(queue, value);
   return value;
 }
 
-Literal Environment::take_supplied(const Shape& shape) {
-  return build_value(shape, [&](const Shape& wanted) {
-    if (infeed_->empty()) throw Error("the infeed queue is empty");
-    Literal array = std::move(infeed_->front());
-    infeed_->pop_front();
-    if (!equal_ignoring_layout(array.shape(), wanted)) {
-      throw Error("the infeed queue holds " + array.shape().text_without_layout() + ", not " +
-                  wanted.text_without_layout());
-    }
-    return array;
-  });
-}
-
-void Environment::put(const std::string& queue, Literal value) {
+void EvaluationContext::put(const std::string& queue, Literal value) {
   const double bytes = value_bytes(value.shape());
   budget_.spend(bytes);
   budget_.hold(bytes + static_cast<double>(2 * sizeof(Effect) * value.shape().node_count()));
   effects_.push_back({queue, std::move(value)});
 }
 
-uint64_t Environment::next_seed(const std::string& stream) {
+uint64_t EvaluationContext::next_seed(const std::string& stream) {
   uint64_t seed = Random(seed_).bits() + stream_positions_[stream]++;
   for (const char c : stream) seed = Random(seed).bits() + static_cast<unsigned char>(c);
   return seed;
 }
 
-uint64_t Environment::advance_rng_state(uint64_t delta) {
+uint64_t EvaluationContext::advance_rng_state(uint64_t delta) {
   return std::exchange(rng_state_, rng_state_ + delta);
 }
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <functional>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,21 +48,22 @@ class Budget {
 
 // A value that passed through a queue.
 struct Effect {
-  std::string queue;  // "infeed", "outfeed", "send 3" or "recv 3", where 3 is the channel.
+  std::string queue;  // "infeed", "outfeed", "send.3" or "recv.3", where 3 is the channel.
   Literal value;
   friend bool operator==(const Effect&, const Effect&) = default;
 };
 
-class Environment {
+class EvaluationContext {
  public:
-  explicit Environment(EvaluationLimits limits = {}, uint64_t seed = 0)
+  explicit EvaluationContext(EvaluationLimits limits = {}, uint64_t seed = 0)
       : budget_(limits), seed_(seed) {}
 
   Budget& budget() { return budget_; }
   const std::vector<Effect>& effects() const { return effects_; }
 
-  // Gives infeed these arrays, tuples in depth-first order, in place of seeded ones.
-  void supply_infeed(std::vector<Literal> arrays);
+  // Gives infeed its arrays, tuples in depth-first order, in place of seeded ones.
+  using ArraySource = std::function<Literal(const Shape&)>;
+  void supply_infeed(ArraySource source) { infeed_ = std::move(source); }
 
   // The nth value of a queue depends on the seed, the queue and n alone.
   Literal take(const std::string& queue, const Shape& shape);
@@ -74,13 +74,11 @@ class Environment {
   uint64_t advance_rng_state(uint64_t delta);
 
  private:
-  Literal take_supplied(const Shape& shape);
-
   Budget budget_;
   uint64_t seed_;
   uint64_t rng_state_ = 0;
   std::map<std::string, uint64_t> stream_positions_;
-  std::optional<std::deque<Literal>> infeed_;
+  ArraySource infeed_;
   std::vector<Effect> effects_;
 };
 
