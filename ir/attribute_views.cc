@@ -5,6 +5,7 @@
 
 #include "ir/device_order.h"
 #include "ir/text/attribute_parser.h"
+#include "ir/text/attributes/values.h"
 #include "ir/text/cursor.h"
 #include "ir/text/shape_parser.h"
 
@@ -38,7 +39,7 @@ void for_each_field(std::string_view dictionary, Visit visit) {
   while (!cursor.eat('}')) {
     const std::string_view key = cursor.word();
     cursor.expect('=');
-    visit(key, cursor.raw_value());
+    visit(key, cursor.peek() == '{' ? attribute_text::read_json(cursor) : cursor.raw_value());
     cursor.eat(',');
   }
 }

@@ -68,11 +68,7 @@ Value read_flag_or_list(Cursor& cursor) {
   return cursor.peek() == '{' ? read_flag_list(cursor) : Value{"{" + read_flag(cursor).text + "}"};
 }
 
-Value read_table(Cursor& cursor) {
-  std::string text(cursor.bracketed());
-  std::erase(text, '\r');
-  return {std::move(text)};
-}
+Value read_table(Cursor& cursor) { return {with_plain_line_ends(cursor.bracketed())}; }
 
 // Has a field of its own in ModuleHeader.
 struct FieldRule {
@@ -169,7 +165,7 @@ ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnin
         header.other_attributes.emplace_back(name, std::move(text));
       }
     } else {
-      header.other_attributes.emplace_back(name, cursor.raw_value());
+      header.other_attributes.emplace_back(name, with_plain_line_ends(cursor.raw_value()));
       warnings.push_back(unknown_attribute(name, {begin, begin + name.size()}));
     }
   }

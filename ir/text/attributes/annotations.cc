@@ -36,7 +36,7 @@ constexpr std::array<MetadataField, 11> kMetadataFields = {{
 bool append_metadata_value(std::string& out, Cursor& cursor, size_t field) {
   const size_t begin = out.size();
   if (field == kMetadataFields.size()) {
-    out += cursor.raw_value();
+    out += with_plain_line_ends(cursor.raw_value());
     return true;
   }
   switch (kMetadataFields[field].kind) {
@@ -73,17 +73,6 @@ size_t end_of_json(std::string_view text) {
     }
   }
   return std::string_view::npos;
-}
-
-// Line ends within it become plain, as they are in the rest of the printed module.
-std::string read_json(Cursor& cursor) {
-  const size_t begin = cursor.token_start();
-  const size_t length = end_of_json(cursor.text().substr(begin));
-  if (length == std::string_view::npos) cursor.fail("this '{' is never closed");
-  cursor.seek(begin + length);
-  std::string json(cursor.text().substr(begin, length));
-  std::erase(json, '\r');
-  return json;
 }
 
 // `{"name" {0}}`, `{}`, or a tuple of origins.
@@ -160,9 +149,17 @@ Value read_metadata(Cursor& cursor) {
   return {text};
 }
 
+std::string_view read_json(Cursor& cursor) {
+  const size_t begin = cursor.token_start();
+  const size_t length = end_of_json(cursor.text().substr(begin));
+  if (length == std::string_view::npos) cursor.fail("this '{' is never closed");
+  cursor.seek(begin + length);
+  return cursor.text().substr(begin, length);
+}
+
 // A string that holds a JSON object prints bare.
 Value read_string_or_json(Cursor& cursor) {
-  if (cursor.peek() == '{') return {read_json(cursor)};
+  if (cursor.peek() == '{') return {with_plain_line_ends(read_json(cursor))};
   if (cursor.peek() != '"') cursor.fail_expected("a string or '{'");
   Value value = read_string(cursor);
   if (value.text.find('{') == std::string::npos) return value;

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <array>
@@ -102,12 +103,17 @@ Value read_float(Cursor& cursor) {
   return {absl::StrCat(static_cast<float>(value))};
 }
 
+std::string with_plain_line_ends(std::string_view text) {
+  if (text.find('\r') == std::string_view::npos) return std::string(text);
+  return absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
 void append_string(std::string& out, Cursor& cursor) {
   const std::string_view quoted = cursor.quoted();
   if (has_usual_escapes(quoted)) {
     out += quoted;
   } else {
-    out += quote(unquote(quoted));
+    out += quote(unquote(with_plain_line_ends(quoted)));
   }
 }
 

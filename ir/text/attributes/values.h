@@ -33,6 +33,8 @@ std::string_view read_choice(Cursor& cursor, std::span<const std::string_view> c
 std::string read_real(Cursor& cursor);
 // Reads a quoted string and appends it with XLA's escapes.
 void append_string(std::string& out, Cursor& cursor);
+// For what is kept as written, so that it prints the same from any system's file.
+std::string with_plain_line_ends(std::string_view text);
 
 // geometry.cc
 Value read_slice(Cursor& cursor);
@@ -56,5 +58,7 @@ Value read_string_or_json(Cursor& cursor);
 Value read_statistics(Cursor& cursor);
 Value read_origin(Cursor& cursor);
 Value read_result_accuracy(Cursor& cursor);
+// From the `{` at the cursor to its match, as written.
+std::string_view read_json(Cursor& cursor);
 
 }  // namespace hlod::attribute_text
