@@ -12,10 +12,12 @@ inline constexpr int kRank = 64;
 inline constexpr int kNesting = 128;
 // Of computations that call each other, where something has to run or expand them.
 inline constexpr int kCallDepth = 1000;
-// Leaves room to multiply by the width of any element type in bits.
-inline constexpr int64_t kElements = int64_t{1} << 55;
+// Leaves room to multiply by the width of any element type in bytes.
+inline constexpr int64_t kElements = int64_t{1} << 56;
 // Subshapes of one tuple, at any depth.
 inline constexpr uint32_t kTupleNodes = 1 << 22;
+// Elements of an array constant that is written as one value, without braces.
+inline constexpr int64_t kUnbracedConstant = int64_t{1} << 16;
 // In one sharding or one set of replica groups.
 inline constexpr int64_t kDevices = int64_t{1} << 20;
 inline constexpr size_t kDiagnostics = 1000;

@@ -32,7 +32,7 @@ int64_t count_elements(const Ints& dimensions) {
     if (size < 0) throw Error(absl::StrCat("a dimension cannot have the size ", size));
     without_zeros = saturating_product(without_zeros, size);
     if (without_zeros > limits::kElements) {
-      throw Error("this shape has too many elements; the limit is 2^55");
+      throw Error("this shape has too many elements; the limit is 2^56");
     }
   }
   return std::ranges::count(dimensions, 0) > 0 ? 0 : without_zeros;

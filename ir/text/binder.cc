@@ -2,6 +2,7 @@
 
 #include "ir/attribute_views.h"
 #include "ir/text/attribute_parser.h"
+#include "ir/text/fixed_shape.h"
 #include "ir/verify/shape_inference.h"
 
 namespace hlod {
@@ -152,7 +153,10 @@ bool Binder::complete(Operation& operation, ComputationId scope) {
     }
     wrap_async(operation, scope);
   }
-  if (!instruction.shape.is_unknown()) return true;
+  if (!instruction.shape.is_unknown()) {
+    apply_fixed_shape(operation);
+    return true;
+  }
 
   const Module& module = state_.module;
   segment_.reads_shapes = true;
@@ -173,6 +177,29 @@ bool Binder::complete(Operation& operation, ComputationId scope) {
           std::string("the shape is left out, and cannot be inferred: ") + why.what());
     return false;
   }
+}
+
+void Binder::apply_fixed_shape(Operation& operation) {
+  Instruction& instruction = operation.instruction;
+  if (!may_have_fixed_shape(instruction.opcode)) return;
+  segment_.reads_shapes = true;
+  std::optional<Shape> fixed;
+  try {
+    fixed = fixed_shape(state_.module, instruction);
+  } catch (const Error& past_limit) {
+    error(operation.opcode_span, "missing-shape", past_limit.what());
+  }
+  if (!fixed) return;
+  if (!equal_ignoring_layout(*fixed, instruction.shape)) {
+    extras().diagnostics.push_back({.where = operation.shape_span,
+                                    .severity = Severity::kWarning,
+                                    .code = "ignored-shape",
+                                    .message = "this shape is ignored: here " +
+                                               std::string(name_of(instruction.opcode)) +
+                                               " always gives " + brief_text(*fixed),
+                                    .fix = fixed->text()});
+  }
+  instruction.shape = *fixed;
 }
 
 // `sort-start(x), dimensions={0}` is short for an async-start that calls a computation of one sort.

@@ -43,6 +43,7 @@ class Binder {
   ComputationId add_implicit(std::string name, ComputationId caller);
   InstructionId emit_inner(Bound bound, Place& place, Span span);
   bool complete(Operation& operation, ComputationId scope);
+  void apply_fixed_shape(Operation& operation);
   void wrap_async(Operation& operation, ComputationId scope);
   void miss(Span name, ComputationId scope);
 

@@ -22,6 +22,12 @@ bool is_one_operation(const Module& module, ComputationId id) {
          std::ranges::equal(root.operands, module.parameters(id));
 }
 
+size_t leaf_count(const Shape& shape) {
+  size_t count = shape.is_tuple() ? 0 : 1;
+  for (const Shape& element : shape.elements()) count += leaf_count(element);
+  return count;
+}
+
 // The callees that print under `key`, which is an attribute of the instruction's opcode.
 std::span<const ComputationId> callees_under(const Module& module, InstructionId id, Attr key) {
   const Instruction& instruction = module[id];
@@ -108,11 +114,10 @@ void InstructionPrinter::operation(InstructionId id) {
     attribute(id, Attr::kAsyncExecutionThread);
     attribute(id, Attr::kOutputToOperandAliasing);
     own_attributes(wrapped);
-    placement_attributes(wrapped);
   } else {
     own_attributes(id);
   }
-  placement_attributes(id);
+  placement_attributes(id, instruction.opcode == Opcode::kAsyncStart && wrapped ? wrapped : id);
   annotations(id);
 }
 
@@ -198,9 +203,27 @@ void InstructionPrinter::own_attributes(InstructionId id) {
   }
 }
 
-void InstructionPrinter::placement_attributes(InstructionId id) {
-  attribute(id, Attr::kSharding);
-  attribute(id, Attr::kFrontendAttributes);
+// One sharding for a whole tuple prints once for each of its arrays.
+bool InstructionPrinter::sharding(InstructionId id) {
+  const std::string_view text = module_[id].attributes.text(Attr::kSharding);
+  const Shape& shape = module_[id].shape;
+  if (text.empty() || text[1] == '{' || text[1] == '}' || !shape.is_tuple()) {
+    return attribute(id, Attr::kSharding);
+  }
+  key(Attr::kSharding);
+  out_ += '{';
+  for (size_t i = 0, count = std::max<size_t>(leaf_count(shape), 1); i < count; ++i) {
+    append_list_separator(out_, i);
+    out_ += text;
+  }
+  out_ += '}';
+  return true;
+}
+
+// An `op-start` also speaks for the operation `inner` that it wraps, but says nothing twice.
+void InstructionPrinter::placement_attributes(InstructionId id, InstructionId inner) {
+  if (!sharding(id) && inner != id) sharding(inner);
+  if (!attribute(id, Attr::kFrontendAttributes)) attribute(inner, Attr::kFrontendAttributes);
   if (const auto predecessors = module_.control_predecessors(id); !predecessors.empty()) {
     key(Attr::kControlPredecessors);
     const char* separator = "{";
@@ -211,7 +234,7 @@ void InstructionPrinter::placement_attributes(InstructionId id) {
     out_ += '}';
   }
   attribute(id, Attr::kStatistics);
-  attribute(id, Attr::kResultAccuracy);
+  attribute(inner, Attr::kResultAccuracy);
 }
 
 void InstructionPrinter::annotations(InstructionId id) {

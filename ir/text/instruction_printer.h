@@ -41,7 +41,8 @@ class InstructionPrinter {
   void key(Attr key);
   bool attribute(InstructionId id, Attr key);
   void own_attributes(InstructionId id);
-  void placement_attributes(InstructionId id);
+  bool sharding(InstructionId id);
+  void placement_attributes(InstructionId id, InstructionId inner);
   void annotations(InstructionId id);
 
   std::string& out_;

@@ -152,7 +152,7 @@ void StatementParser::parse_operands(Operation& operation) {
     fail(operation.opcode_span, "a " + std::string(name_of(opcode)) + " needs a shape before it");
   } else if (opcode == Opcode::kConstant) {
     cursor_.expect('(');
-    instruction.literal = Shared(parse_literal(cursor_, instruction.shape));
+    instruction.literal = Shared(parse_constant(instruction.shape));
     cursor_.expect(')');
   } else {
     cursor_.expect('(');
@@ -165,6 +165,27 @@ void StatementParser::parse_operands(Operation& operation) {
     cursor_.expect(')');
   }
   operation.operands_span = span_since(begin);
+}
+
+// XLA takes one value without braces for an array's first element, and zeros for the rest.
+Literal StatementParser::parse_constant(const Shape& shape) {
+  const size_t begin = cursor_.token_start();
+  if (shape.rank() == 0 || cursor_.peek() == '{' || shape.element_count() == 0 ||
+      shape.element_count() > limits::kUnbracedConstant ||
+      std::ranges::count(shape.dimensions(), Shape::kUnbounded) > 0) {
+    return parse_literal(cursor_, shape);
+  }
+  const Literal first = parse_literal(cursor_, Shape::scalar(shape.type()));
+  Literal literal(shape);
+  std::ranges::copy(first.bytes(), literal.bytes().begin());
+  if (shape.element_count() > 1) {
+    diagnostics_.push_back({.where = span_since(begin),
+                            .severity = Severity::kWarning,
+                            .code = "partial-constant",
+                            .message = "this sets the first element only, and the others are zero; "
+                                       "to fill an array, broadcast a scalar"});
+  }
+  return literal;
 }
 
 void StatementParser::parse_operand(OperandSyntax& operand) {

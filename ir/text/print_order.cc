@@ -1,20 +1,9 @@
 #include "ir/text/print_order.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <ranges>
 
 namespace hlod {
-namespace {
-
-bool is_synchronous_collective(Opcode opcode) {
-  const std::string_view name = name_of(opcode);
-  return info(opcode).is(OpcodeInfo::kCollective) && !name.ends_with("-start") &&
-         !name.ends_with("-done");
-}
-
-}  // namespace
 
 std::vector<ComputationId> PrintOrder::computations() const {
   struct Visit {
@@ -55,7 +44,6 @@ std::vector<InstructionId> PrintOrder::instructions(ComputationId computation) {
     for (const InstructionId id : module_.instructions(computation)) order.push_back(id);
     return order;
   }
-  link_channels(computation);
   for (const InstructionId id : module_.instructions(computation)) {
     if (module_.uses(id).empty()) visit(id, order);
   }
@@ -68,31 +56,9 @@ bool PrintOrder::is_scheduled(ComputationId computation) const {
          std::ranges::none_of(module_.callers(computation), is_fusion);
 }
 
-// Collectives that share a channel keep their order.
-void PrintOrder::link_channels(ComputationId computation) {
-  absl::flat_hash_map<int64_t, InstructionId> latest;
-  for (const InstructionId id : module_.instructions(computation)) {
-    const Instruction& instruction = module_[id];
-    if (!is_synchronous_collective(instruction.opcode)) continue;
-    if (!instruction.attributes.has(Attr::kChannelId)) continue;
-    const int64_t channel = instruction.attributes.integer(Attr::kChannelId);
-    earlier_on_channel_[id] = std::exchange(latest[channel], id);
-  }
-}
-
-// The latest of those before it on its channel that is still to be visited.
-InstructionId PrintOrder::pending_on_channel(InstructionId id) {
-  InstructionId earlier = earlier_on_channel_.get(id);
-  if (!earlier) return {};
-  while (earlier && states_.get(earlier) == State::kDone) {
-    earlier = earlier_on_channel_.get(earlier);
-  }
-  return earlier_on_channel_[id] = earlier;
-}
-
 void PrintOrder::visit(InstructionId start, std::vector<InstructionId>& order) {
   const auto push = [&](InstructionId id) {
-    if (id && states_.get(id) == State::kNew) stack_.push_back(id);
+    if (states_.get(id) == State::kNew) stack_.push_back(id);
   };
   push(start);
   while (!stack_.empty()) {
@@ -105,7 +71,6 @@ void PrintOrder::visit(InstructionId start, std::vector<InstructionId>& order) {
       continue;
     }
     state = State::kOpen;
-    if (id != start) push(pending_on_channel(id));
     std::ranges::for_each(module_[id].operands | std::views::reverse, push);
     std::ranges::for_each(module_.control_predecessors(id), push);
   }

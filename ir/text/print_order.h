@@ -21,13 +21,10 @@ class PrintOrder {
   enum class State : uint8_t { kNew, kOpen, kDone };
 
   bool is_scheduled(ComputationId computation) const;
-  void link_channels(ComputationId computation);
-  InstructionId pending_on_channel(InstructionId id);
   void visit(InstructionId start, std::vector<InstructionId>& order);
 
   const Module& module_;
   SideTable<InstructionId, State> states_;
-  SideTable<InstructionId, InstructionId> earlier_on_channel_;
   std::vector<InstructionId> stack_;
 };
 

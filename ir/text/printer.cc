@@ -96,6 +96,24 @@ void append_stack_frames(std::string& out, const StackFrameTables& tables) {
   out += '\n';
 }
 
+// A computation that names no thread runs on that of the asynchronous call that reaches it.
+SideTable<ComputationId, std::string> inherited_threads(const Module& module) {
+  SideTable<ComputationId, std::string> threads;
+  for (ComputationId id = module.last_computation(); id; id = module.previous(id)) {
+    std::string thread;
+    for (const Use use : module.callers(id)) {
+      const Instruction& caller = module[use.user];
+      std::string offered = caller.opcode == Opcode::kAsyncStart
+                                ? string_of(caller.attributes, Attr::kAsyncExecutionThread)
+                                : threads.get(module.parent(use.user));
+      // Callers that disagree are a fault; the choice only has to be the same every time.
+      if (offered != "main" && offered > thread) thread = std::move(offered);
+    }
+    if (!thread.empty()) threads[id] = std::move(thread);
+  }
+  return threads;
+}
+
 }  // namespace
 
 std::string print_module(const Module& module) {
@@ -108,6 +126,7 @@ std::string print_module(const Module& module) {
 
   InstructionPrinter printer(out, module, names);
   PrintOrder order(module);
+  const auto threads = inherited_threads(module);
   for (const ComputationId id : order.computations()) {
     if (printer.is_sugar(id)) continue;
     const Computation& computation = module[id];
@@ -118,9 +137,9 @@ std::string print_module(const Module& module) {
       printer.instruction(instruction);
     }
     out += "\n}";
-    if (!computation.execution_thread.empty()) {
-      out.append(", execution_thread=").append(quote(computation.execution_thread));
-    }
+    const std::string& thread =
+        computation.execution_thread.empty() ? threads.get(id) : computation.execution_thread;
+    if (!thread.empty()) out.append(", execution_thread=").append(quote(thread));
     out += "\n\n";
   }
   return out;

@@ -102,7 +102,9 @@ class Segmenter {
     if (inside.starts_with("op_name=") || (!inside.empty() && is_digit(inside[0]))) return false;
     const size_t end = skip_back(after_equals - 1, is_space);
     const size_t begin = skip_back(end, is_name_part);
-    const auto key = attribute_named(text_.substr(begin, end - begin));
+    const std::string_view name = text_.substr(begin, end - begin);
+    if (name == "origin_recovery_table") return true;  // It quotes whole modules.
+    const auto key = attribute_named(name);
     return key && names_callees(*key) && key != Attr::kBranchComputations &&
            key != Attr::kCalledComputations;
   }

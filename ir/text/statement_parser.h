@@ -41,6 +41,7 @@ class StatementParser {
   void parse_operation(Operation& operation, bool is_nested);
   void parse_opcode(Operation& operation);
   void parse_operands(Operation& operation);
+  Literal parse_constant(const Shape& shape);
   void parse_operand(OperandSyntax& operand);
   void parse_attribute(Operation& operation);
   void parse_value(Operation& operation, Attr key, size_t key_begin);

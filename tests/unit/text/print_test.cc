@@ -138,12 +138,33 @@ TEST(Print, RenamesWhatXlaReserves) {
             "%f32_ = f32[] constant(1)\nROOT %a_x = f32[] abs(%f32_)\n");
 }
 
-TEST(Print, KeepsCollectivesOfOneChannelInOrder) {
-  const std::string text = printed_body(R"(x = f32[2] parameter(0)
-first = f32[2] all-to-all(x), channel_id=1
-second = f32[2] all-to-all(x), channel_id=1
-t = tuple(second, first))");
-  EXPECT_LT(text.find("%first ="), text.find("%second ="));
+TEST(Print, TakesOneValueForAnArraysFirstElement) {
+  EXPECT_TRUE(printed("ENTRY e { c = s32[3] constant(7) }").starts_with("partial-constant\n"));
+  EXPECT_EQ(printed_body("c = s32[3] constant(7)"), "ROOT %c = s32[3]{0} constant({7, 0, 0})\n");
+  EXPECT_TRUE(printed("ENTRY e { c = s32[1000000000000] constant(7) }").starts_with("syntax\n"));
+}
+
+TEST(Print, GivesTransfersTheShapeThatTheirOperandsFix) {
+  const std::string body = R"(t = token[] after-all()
+s = (f32[], token[]) send(f32[] constant(1), t)
+d = () send-done(s))";
+  EXPECT_TRUE(printed("ENTRY e {" + body + "}").starts_with("ignored-shape\nignored-shape\nHlo"));
+  EXPECT_TRUE(printed_body(body).ends_with(
+      "%s = (f32[], u32[], token[]) send(%constant.anon, %t)\nROOT %d = token[] send-done(%s)\n"));
+}
+
+TEST(Print, KeepsAModuleThatTheHeaderQuotes) {
+  const std::string header =
+      R"(HloModule m, entry_computation_layout={()->f32[]}, origin_recovery_table={
+  {"a"} : {"b"},
+  "
+    ENTRY %recover (p: f32[]) -> f32[] {
+      ROOT %p = f32[] parameter(0)
+    }
+  "
+}
+)";
+  EXPECT_TRUE(printed(header + "ENTRY e { b = f32[] constant(0) }").starts_with(header));
 }
 
 // XLA prints `outer` first here, and then cannot read its own text.
