@@ -178,6 +178,13 @@ ENTRY e {
   EXPECT_LT(text.find("%inner ("), text.find("%outer ("));
 }
 
+// XLA prints them twice, and cannot read that either.
+TEST(Print, GivesAStartsFrontendAttributesOnce) {
+  EXPECT_TRUE(printed_body(R"(x = f32[] parameter(0)
+s = ((f32[]), f32[]) negate-start(x), frontend_attributes={a="1"})")
+                  .ends_with("negate-start(%x), frontend_attributes={a=\"1\"}\n"));
+}
+
 // `subtract-start(%x, %y)` would say x - y.
 TEST(Print, UsesNoSugarThatWouldChangeTheMeaning) {
   const std::string text = printed(R"(swapped {
