@@ -1,0 +1,149 @@
+#include "driver.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "patterns.h"
+#include "worklist.h"
+
+namespace hlod::algsimp {
+namespace {
+
+// Every rule makes progress, so this is reached only if two of them undo each other.
+constexpr int kMaxRewritesOfOne = 100'000;
+
+class Driver {
+ public:
+  explicit Driver(Module module) : module_(module), fast_math_(module.flag_option("fast-math")) {
+    for (const Rewrite& rewrite : all_rewrites()) {
+      if (rewrite.needs == Needs::kFastMath && !fast_math_) continue;
+      if (!module.rule_enabled(rewrite.name)) continue;
+      for (const Opcode opcode : rewrite.opcodes) {
+        const auto index = static_cast<size_t>(opcode);
+        if (index >= by_opcode_.size()) by_opcode_.resize(index + 1);
+        by_opcode_[index].push_back(&rewrite);
+      }
+    }
+  }
+
+  void run() {
+    worklist_.start(changes_since_last_run());
+    while (sweep()) worklist_.restart(module_.take_changes());
+    if (module_.flag_option("count-visits")) {
+      module_.remark_missed("count-visits", {}, "visited " + std::to_string(visits_));
+    }
+  }
+
+ private:
+  Changes changes_since_last_run() const {
+    Changes changes = module_.take_changes();
+    if (!changes.header || changes.everything) return changes;
+    // Whether the module is scheduled bears on every rule.
+    Changes all{.everything = true};
+    for (const Computation computation : module_.computations()) {
+      for (const Instruction inside : computation.instructions())
+        all.instructions.push_back(inside);
+    }
+    return all;
+  }
+
+  // Says whether any rule fired.
+  bool sweep() {
+    bool fired = false;
+    while ((current_ = worklist_.pop())) {
+      // What a rule builds is simplified before its users see it.
+      int rewrites = 0;
+      for (built_.push_back(current_); !built_.empty();) {
+        const Instruction subject = built_.back();
+        built_.pop_back();
+        if (!subject.exists() || !visit(subject)) continue;
+        fired = true;
+        if (++rewrites > kMaxRewritesOfOne) module_.fail("its rules undo each other");
+      }
+    }
+    return fired;
+  }
+
+  bool visit(Instruction subject) {
+    ++visits_;
+    const auto index = static_cast<size_t>(subject.opcode());
+    if (index >= by_opcode_.size() || by_opcode_[index].empty()) return false;
+    if (is_frozen(subject.parent()) || subject.is_marked_in_place()) return false;
+    if (subject.callee_count() > 0 && subject.has_side_effect()) return false;
+    const Site at(subject, fast_math_);
+    const Instruction previous = subject.previous();
+    std::optional<bool> plain;
+    for (const Rewrite* rewrite : by_opcode_[index]) {
+      if (!suits_type(rewrite->needs, at)) continue;
+      if (rewrite->needs != Needs::kNothing) {
+        if (!plain) plain = has_plain_shapes(subject);
+        if (!*plain) continue;
+      }
+      const Instruction replacement = rewrite->apply(at);
+      if (replacement && replace(at, replacement, previous)) {
+        module_.remark(rewrite->name, subject);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static bool suits_type(Needs needs, const Site& at) {
+    const bool is_real = is_signed_float(at.type);
+    switch (needs) {
+      case Needs::kNumbers:
+        return is_integer(at.type) || is_real || (at.fast_math && is_complex(at.type));
+      case Needs::kRelaxed:
+        return at.relaxed();
+      case Needs::kRing:
+        return is_integer(at.type) || (at.fast_math && (is_real || is_complex(at.type)));
+      case Needs::kFastMath:
+        return is_real || is_complex(at.type);
+      default:
+        return true;
+    }
+  }
+
+  // What the rule built lies between `previous` and the root.
+  bool replace(const Site& at, Instruction replacement, Instruction previous) {
+    const size_t waiting = built_.size();
+    for (Instruction i = at.root.previous(); i != previous; i = i.previous()) built_.push_back(i);
+    const std::vector<Instruction> built(built_.begin() + static_cast<ptrdiff_t>(waiting),
+                                         built_.end());
+    bool replaced = replacement.shape().equal_ignoring_layout(at.shape);
+    if (replaced) {
+      if (at.root == current_) worklist_.add_dependents(current_);
+      replaced = at.root.replace_with(replacement);
+    }
+    for (const Instruction part : built) {
+      if (part.exists() && !(replaced && part == replacement)) part.remove_if_dead();
+    }
+    return replaced;
+  }
+
+  // A backend has already matched the body of a fusion, and an asynchronous one has a fixed form.
+  bool is_frozen(Computation computation) {
+    std::optional<bool>& frozen = frozen_[computation];
+    if (!frozen) {
+      frozen = std::ranges::any_of(computation.callers(), [](Instruction caller) {
+        return caller.is(kFusion) || caller.is(kAsyncStart) || caller.is_opaque();
+      });
+    }
+    return *frozen;
+  }
+
+  Module module_;
+  bool fast_math_;
+  std::vector<std::vector<const Rewrite*>> by_opcode_;
+  Worklist worklist_;
+  Instruction current_;             // From the worklist.
+  std::vector<Instruction> built_;  // Last first.
+  Table<std::optional<bool>> frozen_;
+  int64_t visits_ = 0;
+};
+
+}  // namespace
+
+void simplify(Module module) { Driver(module).run(); }
+
+}  // namespace hlod::algsimp
