@@ -29,7 +29,7 @@ const Shape& Callee::parameter(int64_t number) const {
 }
 
 bool Callee::expect_parameter_count(int64_t count) const {
-  const int64_t found = std::ssize(check_.module().parameters(id_));
+  const int64_t found = parameter_count();
   if (found == count) return true;
   check_
       .report(key_, Code::kCalleeSignature, title_, " must take ", Count{count, "parameter"},

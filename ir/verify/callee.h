@@ -14,9 +14,10 @@ class Callee {
   // These two are unknown where the instruction is missing or broken.
   const Shape& result() const;
   const Shape& parameter(int64_t number) const;
-  // False if a broken line leaves the parameters in doubt, too.
-  bool expect_parameter_count(int64_t count) const;
+  int64_t parameter_count() const { return std::ssize(check_.module().parameters(id_)); }
+
   // These report a difference.
+  bool expect_parameter_count(int64_t count) const;
   void expect_parameter(int64_t number, const Shape& expected, Match match) const;
   void expect_scalar_parameter(int64_t number, ElementType type) const;
   void expect_result(const Shape& expected, Match match) const;

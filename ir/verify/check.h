@@ -172,6 +172,14 @@ class Check {
     throw Stop{};
   }
 
+  // For faults that XLA lets pass and that do no harm here: what `expect` reports is a warning.
+  template <typename Expect>
+  void only_warn(const Expect& expect) {
+    const size_t first = findings_.size();
+    expect();
+    for (Finding& finding : std::span(findings_).subspan(first)) finding.as_warning();
+  }
+
  private:
   Finding& add_finding(Place place, Code code, std::string message);
   bool is_declared(ElementType type, IntSpan dimensions) const;

@@ -88,13 +88,17 @@ class HeaderCheck {
         header_.entry_layout ? header_.entry_layout->result : module_[root_].shape;
     const Shape* output = part_of(result, alias.output_index, kKey, "the result");
     if (input == nullptr || output == nullptr || !input->is_array() || !output->is_array()) return;
-    if (unpadded_bytes(*input) == unpadded_bytes(*output) &&
-        (!alias.must_alias || input->layout().memory_space == output->layout().memory_space)) {
-      return;
-    }
-    report(Code::kInvalidAlias, "output ", alias.output_index, " (", output->text(),
-           ") cannot take the memory of parameter ", alias.operand, " (", input->text(), ")")
-        .note(anchor_at(module_.parameter(entry_, alias.operand)), "the parameter is defined here");
+    const bool is_impossible =
+        alias.must_alias && (!equal_ignoring_layout(*input, *output) ||
+                             input->layout().memory_space != output->layout().memory_space);
+    if (!is_impossible && unpadded_bytes(*input) == unpadded_bytes(*output)) return;
+    Finding& finding =
+        report(Code::kInvalidAlias, "output ", alias.output_index, " (", output->text(),
+               ") cannot take the memory of parameter ", alias.operand, " (", input->text(), ")")
+            .note(anchor_at(module_.parameter(entry_, alias.operand)),
+                  "the parameter is defined here");
+    // Sizes are not final until layouts are.
+    if (!is_impossible && match_.layouts == Match::kNoLayout) finding.as_warning();
   }
 
   const Module& module_;

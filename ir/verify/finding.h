@@ -33,7 +33,7 @@ enum class Code : uint8_t {
   kBufferUse,
   kUnboundedDimension,
   kNotContiguous,
-  kLegacyForm,  // The only warning.
+  kLegacyForm,  // Always a warning.
 };
 
 struct Finding {
@@ -47,6 +47,11 @@ struct Finding {
   // there is one, so breaking and mending a line makes nothing be checked again.
   Finding& unless_broken(ComputationId computation) {
     doubt = computation;
+    return *this;
+  }
+
+  Finding& as_warning() {
+    fault.severity = Severity::kWarning;
     return *this;
   }
 

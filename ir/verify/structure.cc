@@ -36,14 +36,17 @@ void check_parameter_number(Check& check) {
 
 void check_role(Check& check) {
   const Module& module = check.module();
-  if (check.opcode() == Opcode::kParameter || module.is_root(check.id())) return;
+  if (module.is_root(check.id())) return;
   const ComputationId parent = module.parent(check.id());
+  const Opcode opcode = check.opcode();
   if (check.role().is_asynchronous) {
+    // Transfers may be started as a group.
+    if (opcode == Opcode::kParameter || opcode == Opcode::kSend || opcode == Opcode::kRecv) return;
     check
         .report(Anchor::kName, Code::kStrayInstruction,
                 "an asynchronous computation may hold only parameters and its root")
         .unless_broken(parent);
-  } else if (module.uses(check.id()).empty() && check.opcode() != Opcode::kOpaque &&
+  } else if (module.uses(check.id()).empty() && opcode != Opcode::kOpaque &&
              !has_side_effect(check.instruction())) {
     check
         .report(Anchor::kName, Code::kStrayInstruction,

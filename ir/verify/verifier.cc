@@ -57,8 +57,12 @@ std::optional<Standing> standing_of(const Module& module, InstructionId id) {
                       std::string(instruction.attributes.text(Attr::kSharding))};
     case Opcode::kPlaceholder:
       return Standing{instruction.opcode, module.parent(id)};
-    case Opcode::kFusion:
     case Opcode::kAsyncStart:
+      // A group of collectives is an ordinary computation.
+      if (field_of(instruction.attributes, Attr::kFrontendAttributes, "_collectives_group"))
+        return std::nullopt;
+      [[fallthrough]];
+    case Opcode::kFusion:
       if (instruction.callees.empty()) return std::nullopt;
       return Standing{instruction.opcode, instruction.callees[0]};
     default:

@@ -77,7 +77,13 @@ void call_rule(Check& check) {
 
 void fusion_rule(Check& check) {
   const Callee fused(check, 0, Attr::kCalls, "the fused computation");
-  fused.expect_operands_as_arguments(check.exact());
+  const int64_t count = fused.parameter_count();
+  if (count < check.operand_count()) {
+    check.only_warn([&] { fused.expect_parameter_count(check.operand_count()); });
+    for (int64_t i = 0; i < count; ++i) fused.expect_argument(i, i, check.exact());
+  } else {
+    fused.expect_operands_as_arguments(check.exact());
+  }
   check.result(fused.result(), check.exact());
   expect_aliases_fit(check);
 }

@@ -145,6 +145,7 @@ int64_t require_places(Check& check, int64_t buffer, int64_t i) {
 }  // namespace
 
 void all_reduce_rule(Check& check) {
+  if (check.opcode() == Opcode::kAllReduce) check.expect_at_least(Attr::kChannelId, 1);
   group_size(check, GroupSizes::kAny);
   check.result(one_or_tuple(arrays(check)));
 }

@@ -11,14 +11,14 @@ bool expect_domain(Check& check, ElementType type) {
   // clang-format off
   switch (check.opcode()) {
     case kAdd: case kDivide: case kMaximum: case kMinimum: case kMultiply: case kPower:
-    case kRemainder: case kSubtract: case kAtan2:
+    case kRemainder:
       return true;
     case kAnd: case kNot: case kOr: case kXor:
       return check.expect_type(0, is_integer(type) || type == ElementType::kPred, "integer or pred");
     case kCountLeadingZeros: case kPopcnt: case kShiftLeft: case kShiftRightArithmetic:
     case kShiftRightLogical:
       return check.expect_type(0, is_integer(type), "integer");
-    case kNegate:
+    case kNegate: case kSubtract:
       return check.expect_type(0, type != ElementType::kPred, "numeric");
     case kAbs: case kSign:
       return check.expect_type(0, type != ElementType::kPred && !is_unsigned_integer(type), "signed");

@@ -49,6 +49,10 @@ void cholesky_rule(Check& check) { check.result(square_matrices(check)); }
 void triangular_solve_rule(Check& check) {
   const Shape& a = square_matrices(check);
   const Shape& b = check.array_of_rank_at_least(1, 2);
+  if (!check.attributes().has(Attr::kTransposeA)) {
+    check.report(Anchor::kOpcode, Code::kInvalidAttribute,
+                 "triangular-solve needs transpose_a, such as NO_TRANSPOSE");
+  }
   const int64_t free_from_end = check.attributes().flag(Attr::kLeftSide) ? 1 : 2;
   Dimensions expected(a);
   expected.set(a.rank() - free_from_end, b.dimension(b.rank() - free_from_end));

@@ -84,7 +84,7 @@ void reduced_result(Check& check, int64_t count, const Dimensions& dimensions) {
     const ElementType operand = check.array(i).type();
     return same_but_for_precision(given, operand) ? given : operand;
   };
-  if (count == 1) return check.result(type_of(0), dimensions);
+  if (count == 1 && !scalars.is_tuple()) return check.result(type_of(0), dimensions);
   std::vector<Shape> results;
   for (int64_t i = 0; i < count; ++i) results.push_back(dimensions.of(type_of(i)));
   check.result(Shape::tuple(std::move(results)));

@@ -93,7 +93,14 @@ WindowAxes window_axes(Check& check, const WindowKeys& keys, int64_t indices_ope
                         has_vectors ? indices.dimension(vector_dimension) : 1);
 
   const DimensionSet batches = check.dimension_set(keys.operand_batching, operand.rank());
-  check.dimension_set(keys.index_map, operand.rank(), batches);
+  check.dimension_set(keys.index_map, operand.rank());
+  for (int64_t d : check.ints(keys.index_map)) {
+    if (!batches.contains(d)) continue;
+    check
+        .report(keys.index_map, Code::kInvalidAttribute, "dimension ", d,
+                " is a batch dimension, so its index is ignored")
+        .as_warning();
+  }
   const DimensionSet absent = check.dimension_set(keys.dropped_dims, operand.rank(), batches);
   require_ascending(check, keys.dropped_dims);
   require_paired_batches(check, keys, indices, vector_dimension);

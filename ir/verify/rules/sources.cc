@@ -32,7 +32,7 @@ void rng_rule(Check& check) {
 
 // Gives the new state and the bits, or only the bits.
 void rng_bit_generator_rule(Check& check) {
-  const Shape& state = check.array(0);
+  const Shape& state = check.operand(0);
   const Shape& declared = check.declared();
   if (declared.is_array()) return;
   if (declared.tuple_size() != 2) {

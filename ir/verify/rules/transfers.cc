@@ -5,11 +5,16 @@
 namespace hlod::verify {
 namespace {
 
+// XLA works these results out for itself, whatever the text declares.
+void derived_result(Check& check, const Shape& shape) {
+  check.only_warn([&] { check.result(shape, Match{}); });
+}
+
 // What a send or a recv gives. Before tokens, it had only the first two.
 void transfer_result(Check& check, const Shape& data, bool has_token) {
   std::vector<Shape> state{data, Shape::scalar(ElementType::kU32)};
   if (has_token) state.push_back(Shape::token());
-  check.result(Shape::tuple(std::move(state)), check.exact(Match::kDimensionOrder));
+  derived_result(check, Shape::tuple(std::move(state)));
 }
 
 // A token follows the `data_count` other operands, unless the HLO is older than tokens.
@@ -20,7 +25,11 @@ bool takes_token(Check& check, int64_t data_count) {
     return false;
   }
   check.require_operands(data_count + 1);
-  check.expect_operand(data_count, Shape::token());
+  if (check.opcode() == Opcode::kSend || check.opcode() == Opcode::kRecv) {
+    check.only_warn([&] { check.expect_operand(data_count, Shape::token()); });
+  } else {
+    check.expect_operand(data_count, Shape::token());
+  }
   return true;
 }
 
@@ -51,7 +60,8 @@ void send_rule(Check& check) {
 }
 
 void send_done_rule(Check& check) {
-  check.result(is_without_token(check, Opcode::kSend, 1) ? Shape::tuple({}) : Shape::token());
+  derived_result(check,
+                 is_without_token(check, Opcode::kSend, 1) ? Shape::tuple({}) : Shape::token());
 }
 
 void recv_rule(Check& check) {
@@ -61,9 +71,9 @@ void recv_rule(Check& check) {
 
 void recv_done_rule(Check& check) {
   const Shape& data = started_state(check).element(0);
-  check.result(
-      is_without_token(check, Opcode::kRecv, 0) ? data : Shape::tuple({data, Shape::token()}),
-      check.exact());
+  derived_result(check, is_without_token(check, Opcode::kRecv, 0)
+                            ? data
+                            : Shape::tuple({data, Shape::token()}));
 }
 
 void infeed_rule(Check& check) {
@@ -74,7 +84,7 @@ void outfeed_rule(Check& check) {
   for (const Shape& shape : shapes_of(check.attributes(), Attr::kOutfeedShape)) {
     check.expect_operand(0, shape, check.exact());
   }
-  check.result(takes_token(check, 1) ? Shape::token() : Shape::tuple({}));
+  derived_result(check, takes_token(check, 1) ? Shape::token() : Shape::tuple({}));
 }
 
 void copy_start_rule(Check& check) {
@@ -96,7 +106,9 @@ void async_start_rule(Check& check) {
   check.result(Shape::tuple(std::move(state)), check.exact());
 }
 
-void async_update_rule(Check& check) { check.result(started_state(check), check.exact()); }
+void async_update_rule(Check& check) {
+  check.result(started_state(check), {.layouts = Match::kWholeLayout});
+}
 
 void done_rule(Check& check) {
   check.result(started_state(check).element(1),
