@@ -1,1 +1,1 @@
-hlod_library(hlod_test_support hlod_ir)
+hlod_library(hlod_test_support hlod_analysis hlod_ir)
