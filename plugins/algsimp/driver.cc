@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "in_place_marks.h"
 #include "patterns.h"
 #include "worklist.h"
 
@@ -27,7 +28,9 @@ class Driver {
   }
 
   void run() {
-    worklist_.start(changes_since_last_run());
+    Changes changes = changes_since_last_run();
+    if (changes.everything) marks_.notice_all(changes.instructions);
+    worklist_.start(std::move(changes));
     while (sweep()) worklist_.restart(module_.take_changes());
     if (module_.flag_option("count-visits")) {
       module_.remark_missed("count-visits", {}, "visited " + std::to_string(visits_));
@@ -68,7 +71,7 @@ class Driver {
     ++visits_;
     const auto index = static_cast<size_t>(subject.opcode());
     if (index >= by_opcode_.size() || by_opcode_[index].empty()) return false;
-    if (is_frozen(subject.parent()) || subject.is_marked_in_place()) return false;
+    if (is_frozen(subject.parent()) || marks_.involve(subject)) return false;
     if (subject.callee_count() > 0 && subject.has_side_effect()) return false;
     const Site at(subject, fast_math_);
     const Instruction previous = subject.previous();
@@ -110,7 +113,8 @@ class Driver {
     for (Instruction i = at.root.previous(); i != previous; i = i.previous()) built_.push_back(i);
     const std::vector<Instruction> built(built_.begin() + static_cast<ptrdiff_t>(waiting),
                                          built_.end());
-    bool replaced = replacement.shape().equal_ignoring_layout(at.shape);
+    bool replaced =
+        replacement.shape().equal_ignoring_layout(at.shape) && !disturbs_marks(replacement, built);
     if (replaced) {
       if (at.root == current_) worklist_.add_dependents(current_);
       replaced = at.root.replace_with(replacement);
@@ -119,6 +123,16 @@ class Driver {
       if (part.exists() && !(replaced && part == replacement)) part.remove_if_dead();
     }
     return replaced;
+  }
+
+  bool disturbs_marks(Instruction replacement, const std::vector<Instruction>& built) {
+    if (built.empty()) return marks_.involve(replacement);
+    for (const Instruction part : built) {
+      for (size_t i = 0; i < part.operand_count(); ++i) {
+        if (marks_.involve(part.operand(i))) return true;
+      }
+    }
+    return false;
   }
 
   // A backend has already matched the body of a fusion, and an asynchronous one has a fixed form.
@@ -136,6 +150,7 @@ class Driver {
   bool fast_math_;
   std::vector<std::vector<const Rewrite*>> by_opcode_;
   Worklist worklist_;
+  InPlaceMarks marks_;
   Instruction current_;             // From the worklist.
   std::vector<Instruction> built_;  // Last first.
   Table<std::optional<bool>> frozen_;

@@ -34,6 +34,9 @@ void Worklist::start(Changes changes) {
   for (const Instruction changed : changes.instructions) {
     add(changed, 0);
     add_dependents(changed);
+    if (!changed.is(kSlice) && !changed.is(kSort)) continue;
+    // It may have lost an in-place mark.
+    for (const Instruction operand : changed.operands()) add(operand, 2);
   }
   for (const Computation changed : changes.computations) {
     add_callers(changed);

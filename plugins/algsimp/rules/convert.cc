@@ -59,6 +59,18 @@ Instruction needless_copy(const Site& at) {
                                                                             : Instruction();
 }
 
+// The copy is there only to say how the parameter is to be split, which the parameter can say.
+Instruction sharded_copy_of_parameter(const Site& at) {
+  const Instruction parameter = at.first;
+  if (!parameter.is(kParameter) || !at.root.has(Attr::kSharding)) return {};
+  if (parameter.has(Attr::kSharding) || parameter.shape() != at.shape || !dies(parameter) ||
+      at.root.has_control_edges()) {
+    return {};
+  }
+  parameter.set(Attribute::of_text(Attr::kSharding, at.root.text(Attr::kSharding)));
+  return parameter;
+}
+
 Instruction copy_of_copy(const Site& at) {
   if (!at.first.is(kCopy) || at.first.has_control_edges() || !at.shape.is_array()) return {};
   const Instruction x = at.first.operand(0);
@@ -113,6 +125,11 @@ Family convert_rules() {
        {kCopy},
        Needs::kNothing,
        needless_copy},
+      {"sharded-copy-of-parameter",
+       "a parameter without a sharding takes that of the copy that is its only user",
+       {kCopy},
+       Needs::kNothing,
+       sharded_copy_of_parameter},
       {"copy-of-copy", "two copies become one", {kCopy}, Needs::kNothing, copy_of_copy},
       {"bitcast-identity",
        "a bitcast to the same shape and layout goes",
