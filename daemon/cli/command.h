@@ -28,6 +28,7 @@ struct Parameter {
   bool required = false;
   bool repeated = false;
   std::vector<std::string> choices;
+  std::string variable;  // Of the environment, which stands in for a missing option.
 };
 
 // What the command line gave, under the parameters' names: "FILE", "--kind".

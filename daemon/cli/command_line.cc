@@ -29,6 +29,7 @@ void declare(CLI::App& app, const Parameter& parameter) {
   }
   CLI::Option* option = app.add_option(parameter.name, CLI::callback_t(), parameter.help);
   option->type_name(parameter.value_name)->required(parameter.required);
+  if (!parameter.variable.empty()) option->envname(parameter.variable);
   if (parameter.repeated) option->take_all();
   if (parameter.repeated && is_operand(parameter)) option->expected(1, -1)->allow_extra_args();
   if (!parameter.choices.empty()) option->check(CLI::IsMember(parameter.choices));

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "daemon/commands/commands.h"
+#include "daemon/remote/remote_command.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -43,6 +44,9 @@ ExitStatus execute(const Command& command, const Arguments& arguments, Environme
 
 ExitStatus run_command_line(const std::vector<std::string>& words, Environment& environment) {
   return run_with(words, environment, [&](const Command& command, Arguments& arguments) {
+    if (arguments.given.erase("--daemon") > 0) {
+      if (const auto status = run_in_daemon(words, arguments, environment)) return *status;
+    }
     return execute(command, arguments, environment);
   });
 }

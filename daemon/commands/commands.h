@@ -11,6 +11,9 @@ const std::vector<Command>& all_commands();
 Command check_command();
 Command print_command();
 Command analyze_command();
+Command serve_command();
+Command lsp_command();
+Command call_command();
 Command run_command();
 
 }  // namespace hlod

@@ -16,6 +16,8 @@ namespace hlod {
 
 class Call;
 class Server;
+class Workspace;
+struct DocumentKey;
 
 struct Method {
   enum Order : uint8_t {
@@ -33,6 +35,9 @@ struct Method {
   Json (*handle)(Call& call) = nullptr;
   Order order = kDocument;
 };
+
+// The `uri` or `textDocument.uri` of a kDocument method.
+const std::string& uri_in(Field params);
 
 // One request or notification, while it is handled.
 class Call {
@@ -52,7 +57,10 @@ class Call {
   // `module/open`. Throws RpcError if there is neither. It is the handler's until that returns.
   OpenDocument& document();
   HloFile& file() { return document().file(); }
-  const std::string& uri() const;
+  const std::string& uri() const { return uri_in(params()); }
+  // For opening and closing, and for documents other than that one.
+  Workspace& workspace() const;
+  DocumentKey key(OpenDocument::Owner owner) const;
 
   // Long work should look now and then.
   const std::atomic<bool>& cancelled() const { return cancelled_; }

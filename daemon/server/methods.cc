@@ -2,24 +2,37 @@
 
 #include <algorithm>
 
+#include "ir/suggest.h"
+
 namespace hlod {
 namespace {
 
 std::vector<Method> all_methods() {
   std::vector<Method> methods;
-  [[maybe_unused]] const auto add = [&](const std::vector<Method>& more) {
+  const auto add = [&](const std::vector<Method>& more) {
     methods.insert(methods.end(), more.begin(), more.end());
   };
+  add(daemon_methods());
+  add(module_methods());
+  add(analysis_methods());
+  add(command_methods());
+  add(lifecycle_methods());
+  add(sync_methods());
+  add(hover_methods());
   std::ranges::sort(methods, {}, &Method::name);
   return methods;
 }
 
 }  // namespace
 
-const Method* find_method(std::string_view name) {
+const Method& method_named(std::string_view name) {
   static const std::vector<Method> kMethods = all_methods();
   const auto found = std::ranges::lower_bound(kMethods, name, {}, &Method::name);
-  return found != kMethods.end() && found->name == name ? &*found : nullptr;
+  if (found != kMethods.end() && found->name == name) return *found;
+  Suggester suggester(name);
+  for (const Method& method : kMethods) suggester.consider(method.name);
+  throw RpcError(ErrorCode::kMethodNotFound,
+                 "unknown method '" + std::string(name.substr(0, 100)) + "'" + suggester.hint());
 }
 
 }  // namespace hlod

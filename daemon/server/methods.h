@@ -7,6 +7,14 @@
 
 namespace hlod {
 
-const Method* find_method(std::string_view name);
+const Method& method_named(std::string_view name);  // Throws RpcError.
+
+std::vector<Method> daemon_methods();
+std::vector<Method> module_methods();
+std::vector<Method> analysis_methods();
+std::vector<Method> command_methods();
+std::vector<Method> lifecycle_methods();
+std::vector<Method> sync_methods();
+std::vector<Method> hover_methods();
 
 }  // namespace hlod

@@ -43,10 +43,9 @@ void throw_system_error(std::string_view what) {
 
 std::string read_all(int descriptor, std::string_view name) {
   std::string bytes;
-  if (struct stat status{}; fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-    check_size(status.st_size, name);
-    bytes.reserve(status.st_size);
-  }
+  // With room for edits to grow into, which costs nothing while it is untouched.
+  const size_t size = file_size(descriptor, name);
+  bytes.reserve(size + size / 16);
   std::array<char, size_t{1} << 16> block;
   while (const ssize_t count = read(descriptor, block.data(), block.size())) {
     if (count > 0) {
@@ -63,6 +62,42 @@ std::string read_file(const std::string& path, std::string_view name) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw_system_error("cannot read " + std::string(name));
   return read_all(file.get(), name);
+}
+
+Descriptor open_regular_file(const std::string& path, std::string_view name) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0)
+    throw_system_error("cannot read " + std::string(name));
+  // A folder is left for the read to refuse, in the system's words.
+  if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) return file;
+  throw Error("cannot read " + std::string(name) + ": it is not a regular file");
+}
+
+size_t file_size(int descriptor, std::string_view name) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) throw_system_error("cannot read " + std::string(name));
+  const size_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
+  check_size(size, name);
+  return size;
+}
+
+void read_at(int descriptor, size_t offset, std::string& bytes, std::string_view name) {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pread(descriptor, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0) throw_system_error("cannot read " + std::string(name));
+    if (count == 0) throw Error("cannot read " + std::string(name) + ": it shrank meanwhile");
+    done += count;
+  }
+}
+
+Descriptor take_standard_input() {
+  Descriptor taken(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  if (!taken || dup2(nothing.get(), STDIN_FILENO) < 0)
+    throw_system_error("cannot take standard input");
+  return taken;
 }
 
 void write_all(int descriptor, std::string_view bytes, std::string_view name) {
@@ -83,6 +118,8 @@ void write_file(const std::string& path, std::string_view bytes) {
 }
 
 std::string working_directory() { return std::filesystem::current_path(); }
+
+std::string real_path(const std::string& path) { return std::filesystem::canonical(path); }
 
 std::string program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

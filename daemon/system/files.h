@@ -33,10 +33,18 @@ class Descriptor {
 std::string read_all(int descriptor, std::string_view name);
 std::string read_file(const std::string& path, std::string_view name);
 inline std::string read_file(const std::string& path) { return read_file(path, path); }
+// Refuses a pipe or a device, which could block its reader for ever.
+Descriptor open_regular_file(const std::string& path, std::string_view name);
+size_t file_size(int descriptor, std::string_view name);
+// Fills `bytes` from that offset of the file.
+void read_at(int descriptor, size_t offset, std::string& bytes, std::string_view name);
+// Moves standard input to a descriptor that child processes do not inherit.
+Descriptor take_standard_input();
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 void write_file(const std::string& path, std::string_view bytes);
 
 std::string working_directory();
+std::string real_path(const std::string& path);
 // The running program's own file.
 std::string program_path();
 

@@ -1,10 +1,8 @@
-// A file that a client has opened, by URI.
+// A file that the daemon holds.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -17,6 +15,7 @@ class OpenDocument {
   enum Owner : uint8_t {
     kEditor,  // From didOpen. Only the editor changes it: send it edits to apply.
     kDaemon,  // From module/open.
+    kBuild,   // What is on disk, for commands.
   };
 
   OpenDocument(std::string uri, Owner owner, std::string text, int64_t version)
@@ -43,7 +42,7 @@ class OpenDocument {
   Attachments attachments_;
 };
 
-// Sole use of a document, for as long as it is held.
+// Sole use of a document, for as long as it is held. A thread holds one at a time.
 using DocumentLock = std::shared_ptr<OpenDocument>;
 
 }  // namespace hlod

@@ -1,0 +1,85 @@
+// The editor's buffers, and their diagnostics.
+#include "daemon/lsp/lifecycle.h"
+#include "daemon/server/methods.h"
+#include "daemon/server/positions.h"
+#include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/workspace.h"
+
+namespace hlod {
+namespace {
+
+// Attached to a document, so that a burst of edits is followed by one report.
+struct Publication {
+  bool is_scheduled = false;
+};
+
+Json diagnostics_json(OpenDocument& document, const Client& client) {
+  return Positions(document.file(), client.encoding())
+      .diagnostics(document.uri(), diagnostics_of(document.file()));
+}
+
+Json publish(Call& call) {
+  const DocumentLock document = call.workspace().find(call.key(OpenDocument::kEditor));
+  if (!document) return nullptr;
+  document->attachments().get<Publication>().is_scheduled = false;
+  Json params = Json::Object{{"uri", document->uri()}, {"version", document->version()}};
+  params.set("diagnostics", diagnostics_json(*document, call.client()));
+  call.client().notify("textDocument/publishDiagnostics", std::move(params));
+  return nullptr;
+}
+
+void publish_soon(OpenDocument& document, Client& client) {
+  if (session_of(client).pulls_diagnostics) return;
+  if (std::exchange(document.attachments().get<Publication>().is_scheduled, true)) return;
+  client.schedule(document.uri(), publish);
+}
+
+Json did_open(Call& call) {
+  const Field item = call.params()["textDocument"];
+  const int64_t version = item["version"].integer();
+  const DocumentLock document = call.workspace().open(call.key(OpenDocument::kEditor), call.uri(),
+                                                      call.take_string(item["text"]), version);
+  publish_soon(*document, call.client());
+  return nullptr;
+}
+
+Json did_change(Call& call) {
+  OpenDocument& document = call.document();
+  if (document.owner() != OpenDocument::kEditor) {
+    throw RpcError(ErrorCode::kInvalidParams, call.uri() + " is not open in this editor");
+  }
+  const Field version = call.params()["textDocument"]["version"];
+  if (version.integer() <= document.version()) {
+    version.refuse("more than " + std::to_string(document.version()));
+  }
+  apply_changes(document.file(), call.params()["contentChanges"], call.client().encoding());
+  document.edited(version.integer());
+  publish_soon(document, call.client());
+  return nullptr;
+}
+
+Json did_close(Call& call) {
+  const bool was_open = call.workspace().close(call.key(OpenDocument::kEditor));
+  if (was_open && !session_of(call.client()).pulls_diagnostics) {
+    call.client().notify("textDocument/publishDiagnostics",
+                         Json::Object{{"uri", call.uri()}, {"diagnostics", Json::Array()}});
+  }
+  return nullptr;
+}
+
+Json pull_diagnostics(Call& call) {
+  Json report;
+  report.set("kind", "full").set("items", diagnostics_json(call.document(), call.client()));
+  return report;
+}
+
+}  // namespace
+
+std::vector<Method> sync_methods() {
+  return {{"textDocument/didOpen", did_open},
+          {"textDocument/didChange", did_change},
+          {"textDocument/didClose", did_close},
+          {"textDocument/diagnostic", pull_diagnostics}};
+}
+
+}  // namespace hlod

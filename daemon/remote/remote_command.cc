@@ -1,0 +1,53 @@
+#include "daemon/remote/remote_command.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "daemon/remote/bytes.h"
+#include "daemon/remote/daemon_client.h"
+#include "daemon/system/socket.h"
+
+namespace hlod {
+namespace {
+
+// Standard input, pipes and the like: the daemon cannot read them, and could keep nothing of them.
+bool is_stream(const std::string& path) {
+  if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") ||
+      path.starts_with("/proc/")) {
+    return true;
+  }
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+}  // namespace
+
+std::optional<ExitStatus> run_in_daemon(const std::vector<std::string>& words,
+                                        const Arguments& arguments, Environment& environment) {
+  if (std::ranges::any_of(arguments.values("FILE"), is_stream)) return std::nullopt;
+  DaemonClient daemon = DaemonClient::connect(default_socket_path());
+  if (!daemon.is_same_build()) {
+    environment.err(
+        "hlod: warning: working without the daemon, which is of another version but holds unsaved "
+        "edits; 'hlod call daemon/shutdown' ends it\n");
+    return std::nullopt;
+  }
+  Json::Array encoded;
+  for (const std::string& word : words) encoded.push_back(bytes_json(word));
+  const Json params = Json::Object{{"arguments", encoded},
+                                   {"directory", bytes_json(environment.directory())},
+                                   {"progress", true}};
+  const Json reply = daemon.call("command/run", params, [&](const Message& message) {
+    if (message.method == "command/progress") {
+      environment.progress(Field(message.body)["text"].string());
+    }
+  });
+  for (const Field piece : Field(reply)["output"].items()) {
+    if (piece["stdout"]) environment.out(bytes_in(piece["stdout"]));
+    if (piece["stderr"]) environment.err(bytes_in(piece["stderr"]));
+  }
+  return static_cast<ExitStatus>(Field(reply)["status"].integer());
+}
+
+}  // namespace hlod

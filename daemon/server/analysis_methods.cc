@@ -1,0 +1,118 @@
+// analysis/*: questions to the incremental analyses.
+#include <algorithm>
+
+#include "daemon/server/methods.h"
+
+namespace hlod {
+namespace {
+
+struct Found {
+  Unit* unit;
+  InstructionId id;
+};
+
+std::string_view without_percent(std::string_view name) {
+  return name.substr(name.starts_with('%') ? 1 : 0);
+}
+
+std::vector<InstructionId> named_in(const Module& module, std::string_view name,
+                                    Field computation) {
+  if (!computation) return module.find_all(name);
+  const ComputationId scope = module.find_computation(without_percent(computation.string()));
+  return scope ? module.find_all(scope, name) : std::vector<InstructionId>();
+}
+
+Found find_instruction(const HloFile& file, Field params) {
+  const std::string name(without_percent(params["instruction"].string()));
+  const Field computation = params["computation"], module = params["module"];
+  std::vector<Found> found;
+  for (size_t number = 0; number < file.units().size(); ++number) {
+    if (module && module.index() != number) continue;
+    Unit& unit = *file.units()[number];
+    for (const InstructionId id : named_in(unit.module(), name, computation)) {
+      found.push_back({&unit, id});
+    }
+  }
+  if (found.empty()) {
+    throw RpcError(ErrorCode::kInvalidParams,
+                   "no instruction is named '" + name + "'" +
+                       (computation ? " in '" + computation.string() + "'" : ""));
+  }
+  const Found first = found.front(), last = found.back();
+  if (first.unit != last.unit) {
+    throw RpcError(ErrorCode::kInvalidParams, "several modules have '" + name + "': give 'module'");
+  }
+  if (first.unit->module().parent(first.id) != first.unit->module().parent(last.id)) {
+    throw RpcError(ErrorCode::kInvalidParams,
+                   "several computations have '" + name + "': give 'computation'");
+  }
+  return first;
+}
+
+uint32_t node_at(const Shape& shape, Field index) {
+  if (!index) return 0;
+  ShapeIndex path;
+  for (const Field step : index.items()) path.push_back(static_cast<int64_t>(step.index()));
+  const std::optional<uint32_t> node = shape.node_at(path);
+  if (!node) index.refuse("within the instruction's shape");
+  return *node;
+}
+
+Json sorted_texts(const Module& module, const std::vector<Position>& positions) {
+  std::vector<std::string> texts;
+  texts.reserve(positions.size());
+  for (const Position position : positions) texts.push_back(position_text(module, position));
+  std::ranges::sort(texts);
+  return texts;
+}
+
+Json uses_of(const Analyses& analyses, const std::vector<Position>& values) {
+  const Module& module = analyses.module();
+  Json::Array uses;
+  for (const Position value : values) {
+    for (const ValueUse use : analyses.uses(value)) {
+      const ShapeIndex index = module.operand(use.user, use.operand).shape.index_of(use.node);
+      uses.emplace_back(Json::Object{{"value", position_text(module, value)},
+                                     {"instruction", module[use.user].name},
+                                     {"computation", module[module.parent(use.user)].name},
+                                     {"operand", use.operand},
+                                     {"index", Json::Array(index.begin(), index.end())}});
+    }
+  }
+  return uses;
+}
+
+Json at(Call& call) {
+  const auto [unit, id] = find_instruction(call.file(), call.params());
+  const Module& module = unit->module();
+  const Position position{id, node_at(module[id].shape, call.params()["index"])};
+  const Analyses& analyses = unit->analyses();
+  const std::vector<Position> values = analyses.ssa_values(position);
+  Json result;
+  result.set("values", sorted_texts(module, values));
+  result.set("points_to", sorted_texts(module, analyses.points_to(position)));
+  result.set("buffer", sorted_texts(module, analyses.buffer(position)));
+  if (call.params()["uses"].boolean_or(false)) result.set("uses", uses_of(analyses, values));
+  return result;
+}
+
+Json dump(Call& call) {
+  const Field name = call.params()["kind"];
+  const std::optional<FactKind> kind = fact_kind_named(name.string());
+  if (!kind) name.refuse("dataflow, ssa, points-to, alias or sharing");
+  std::string text;
+  for (const auto& unit : call.file().units()) {
+    call.throw_if_cancelled();
+    if (unit != call.file().units().front()) text += kModuleSeparator;
+    text += unit->analyses().facts(*kind);
+  }
+  Json result;
+  result.set("text", std::move(text));
+  return result;
+}
+
+}  // namespace
+
+std::vector<Method> analysis_methods() { return {{"analysis/at", at}, {"analysis/dump", dump}}; }
+
+}  // namespace hlod

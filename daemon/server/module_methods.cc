@@ -1,0 +1,66 @@
+// module/*: modules that belong to the daemon, and outlive the connection that opened them.
+#include "daemon/server/methods.h"
+#include "daemon/server/positions.h"
+#include "daemon/server/work_json.h"
+#include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/workspace.h"
+
+namespace hlod {
+namespace {
+
+// Brings the verifier and every analysis up to date, and tells the outcome.
+Json state_of(OpenDocument& document, const Call& call, WorkCounts before) {
+  HloFile& file = document.file();
+  for (const auto& unit : file.units()) unit->analyses();
+  Json state = Json::Object{{"version", document.version()}};
+  state.set(
+      "diagnostics",
+      Positions(file, call.client().encoding()).diagnostics(document.uri(), diagnostics_of(file)));
+  state.set("work", work_json(file.work() -= before));
+  return state;
+}
+
+Json open(Call& call) {
+  std::optional<std::string> text;
+  if (const Field given = call.params()["text"]) text = call.take_string(given);
+  const DocumentLock document =
+      call.workspace().open(call.key(OpenDocument::kDaemon), call.uri(), std::move(text));
+  return state_of(*document, call, {});
+}
+
+Json edit(Call& call) {
+  OpenDocument& document = call.document();
+  if (document.owner() == OpenDocument::kEditor) {
+    throw RpcError(ErrorCode::kRequestFailed,
+                   call.uri() + " belongs to the editor: change it with textDocument/didChange");
+  }
+  if (const Field base = call.params()["version"]; base && base.integer() != document.version()) {
+    throw RpcError(ErrorCode::kContentModified,
+                   "the edit is for version " + std::to_string(base.integer()) +
+                       ", but the module is at version " + std::to_string(document.version()));
+  }
+  const WorkCounts before = document.file().work();
+  apply_changes(document.file(), call.params()["changes"], call.client().encoding());
+  document.edited(document.version() + 1);
+  return state_of(document, call, before);
+}
+
+Json text(Call& call) {
+  Json result;
+  result.set("version", call.document().version()).set("text", call.file().text());
+  return result;
+}
+
+Json close(Call& call) {
+  if (call.workspace().close(call.key(OpenDocument::kDaemon))) return nullptr;
+  throw RpcError(ErrorCode::kInvalidParams, call.uri() + " is not open");
+}
+
+}  // namespace
+
+std::vector<Method> module_methods() {
+  return {
+      {"module/open", open}, {"module/edit", edit}, {"module/text", text}, {"module/close", close}};
+}
+
+}  // namespace hlod

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "daemon/server/scheduler.h"
+#include "daemon/system/socket.h"
+#include "daemon/workspace/workspace.h"
+#include "protocol/event_loop.h"
+
+namespace hlod {
+
+// Grows when a method changes in a way that a client could trip over.
+inline constexpr int kProtocolVersion = 1;
+
+struct ServerOptions {
+  size_t memory_budget = 0;
+  std::chrono::seconds idle_exit{0};  // Zero means never.
+  bool synchronous = false;
+};
+
+// What all connections share.
+class Server {
+ public:
+  Server(const ServerOptions& options, Attachments& services);
+  ~Server();
+
+  // Each serves until something ends it, and returns the exit status.
+  int serve_socket(const Descriptor& listener, const std::string& path);
+  int serve_standard_streams();  // Throws Error if the output fails.
+
+  void stop_listening();
+  bool is_stopped() const { return is_stopped_; }
+  // Ends the server once the channel has sent what it holds.
+  void stop_after(const std::shared_ptr<Channel>& channel);
+
+  EventLoop& loop() { return loop_; }
+  Scheduler& scheduler() { return scheduler_; }
+  Workspace& workspace() { return workspace_; }
+  Attachments& services() { return services_; }
+
+  struct Counters {
+    std::atomic<uint64_t> connections = 0, clients = 0, requests = 0, notifications = 0;
+  };
+  Counters& counters() { return counters_; }
+  std::chrono::steady_clock::duration uptime() const;
+
+ private:
+  void admit(int socket);
+  void exit_if_idle(uint64_t connections_before);
+  void stop();
+  int run();
+
+  const ServerOptions options_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Attachments& services_;
+  Counters counters_;
+  std::atomic<int> status_ = 0;
+  std::atomic<bool> is_stopped_ = false;
+  std::mutex socket_mutex_;
+  std::optional<SocketFile> socket_file_;
+  Workspace workspace_;
+  EventLoop loop_;
+  Scheduler scheduler_;
+};
+
+}  // namespace hlod
