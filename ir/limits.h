@@ -16,7 +16,8 @@ inline constexpr int kCallDepth = 1000;
 inline constexpr int64_t kElements = int64_t{1} << 56;
 // Subshapes of one tuple, at any depth.
 inline constexpr uint32_t kTupleNodes = 1 << 22;
-// Elements of an array constant that is written as one value, without braces.
+// Elements of an array constant that is written as one value, without braces. The value of a
+// larger one is unknown.
 inline constexpr int64_t kUnbracedConstant = int64_t{1} << 16;
 // In one sharding or one set of replica groups.
 inline constexpr int64_t kDevices = int64_t{1} << 20;

@@ -1,7 +1,6 @@
 #include "ir/unique_names.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include <charconv>
 #include <optional>
@@ -30,34 +29,35 @@ SplitName split(std::string_view name) {
 // Hands out names: the one asked for, or else its stem with the lowest free number.
 class Namespace {
  public:
-  Namespace(std::deque<std::string>& storage, size_t expected) : storage_(storage) {
-    numbered_.reserve(expected);
-  }
+  explicit Namespace(std::deque<std::string>& storage) : storage_(storage) {}
 
   std::string_view keep(std::string name) { return storage_.emplace_back(std::move(name)); }
 
   std::string_view claim(std::string_view wanted) {
-    std::string_view name = legal(wanted);
+    const std::string_view name = legal(wanted);
     const SplitName parts = split(name);
-    if (!parts.is_usual) name = numbered(parts.stem, *parts.number);
-    if (try_claim(parts.stem, parts.number.value_or(0), name)) return name;
-    for (int64_t& next = next_number_[parts.stem];; ++next) {
-      name = next == 0 && !parts.number ? parts.stem : numbered(parts.stem, next);
-      if (try_claim(parts.stem, next, name)) {
-        ++next;
-        return name;
-      }
+    Stem& stem = stems_.try_emplace({parts.stem.data(), parts.stem.size()}, Stem{stems_.size()})
+                     .first->second;
+    if (try_claim(stem, parts.number.value_or(0))) {
+      return parts.is_usual ? name : numbered(parts.stem, *parts.number);
     }
+    while (!try_claim(stem, stem.next)) ++stem.next;
+    return stem.next == 0 && !parts.number ? parts.stem : numbered(parts.stem, stem.next);
   }
 
  private:
+  struct Stem {
+    size_t id = 0;
+    int64_t next = 0;  // No lower number is free.
+  };
+
   // XLA reserves the names of types, and those that start with two underscores.
   std::string_view legal(std::string_view name) {
     if (name.empty()) return "name";
     if (name.starts_with("__") && !name.starts_with("__xla_")) {
       return keep(std::string("a").append(name.substr(1)));
     }
-    const bool is_type = name.find('.') == std::string_view::npos && element_type_named(name);
+    const bool is_type = name.rfind('.') == std::string_view::npos && element_type_named(name);
     return is_type ? keep(std::string(name) + "_") : name;
   }
 
@@ -65,13 +65,16 @@ class Namespace {
     return keep(std::string(stem).append(".").append(std::to_string(number)));
   }
 
-  bool try_claim(std::string_view stem, int64_t number, std::string_view name) {
-    return (number == 0 ? stems_.insert(stem) : numbered_.insert(name)).second;
+  bool try_claim(const Stem& stem, int64_t number) {
+    uint64_t& word = taken_[{stem.id, number >> 6}];
+    const uint64_t bit = uint64_t{1} << (number & 63);
+    return (std::exchange(word, word | bit) & bit) == 0;
   }
 
   std::deque<std::string>& storage_;
-  absl::flat_hash_set<std::string_view> stems_, numbered_;
-  absl::flat_hash_map<std::string_view, int64_t> next_number_;
+  absl::flat_hash_map<absl::string_view, Stem> stems_;
+  // A bit for each number, 64 to an entry: dumps number densely, so this stays in the cache.
+  absl::flat_hash_map<std::pair<size_t, int64_t>, uint64_t> taken_;
 };
 
 // The order in which a parser finishes them: an implicit one comes before the one that holds it.
@@ -118,9 +121,9 @@ std::string default_name(const Module& module, InstructionId id) {
 }  // namespace
 
 UniqueNames::UniqueNames(const Module& module) {
-  Namespace computation_names(made_up_, module.computation_count());
-  Namespace instruction_names(made_up_, module.instruction_count());
-  instructions_.reserve(module.instruction_capacity());
+  Namespace computation_names(made_up_);
+  Namespace instruction_names(made_up_);
+  instructions_[InstructionId{module.instruction_capacity()}] = {};  // Sizes the table at once.
   for (const ComputationId computation : naming_order(module)) {
     computations_[computation] = computation_names.claim(module[computation].name);
     for (const InstructionId id : module.instructions(computation)) {

@@ -82,11 +82,12 @@ void InstructionPrinter::computation_header(ComputationId id) {
 }
 
 bool InstructionPrinter::is_sugar(ComputationId id) {
+  const std::span<const Use> callers = module_.callers(id);
+  const auto is_start = [&](Use use) { return module_[use.user].opcode == Opcode::kAsyncStart; };
+  if (callers.empty() || !is_start(callers[0])) return false;
   const auto [entry, is_new] = is_sugar_.try_emplace(id);
   if (!is_new) return entry->second;
-  const auto is_start = [&](Use use) { return module_[use.user].opcode == Opcode::kAsyncStart; };
-  const std::span<const Use> callers = module_.callers(id);
-  return entry->second = (names_ || module_[id].is_implicit) && !callers.empty() &&
+  return entry->second = (names_ || module_[id].is_implicit) &&
                          std::ranges::all_of(callers, is_start) && is_one_operation(module_, id);
 }
 
@@ -176,12 +177,10 @@ void InstructionPrinter::key(Attr key) {
   out_ += '=';
 }
 
-// Returns whether it printed.
-bool InstructionPrinter::attribute(InstructionId id, Attr key) {
-  const Attribute* found = module_[id].attributes.find(key);
-  if (!found || is_implied(module_, id, *found)) return false;
-  this->key(key);
-  out_ += found->text();
+bool InstructionPrinter::attribute(InstructionId id, const Attribute& attribute) {
+  if (is_implied(module_, id, attribute)) return false;
+  key(attribute.key());
+  out_ += attribute.text();
   return true;
 }
 

@@ -39,9 +39,14 @@ class InstructionPrinter {
   void callee(ComputationId id);
   void callees(InstructionId id, Attr key);
   void key(Attr key);
-  bool attribute(InstructionId id, Attr key);
-  void own_attributes(InstructionId id);
+  // These return whether they printed.
+  bool attribute(InstructionId id, const Attribute& attribute);
+  bool attribute(InstructionId id, Attr key) {
+    const Attribute* found = module_[id].attributes.find(key);
+    return found != nullptr && attribute(id, *found);
+  }
   bool sharding(InstructionId id);
+  void own_attributes(InstructionId id);
   void placement_attributes(InstructionId id, InstructionId inner);
   void annotations(InstructionId id);
 

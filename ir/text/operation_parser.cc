@@ -171,20 +171,23 @@ void StatementParser::parse_operands(Operation& operation) {
 Literal StatementParser::parse_constant(const Shape& shape) {
   const size_t begin = cursor_.token_start();
   if (shape.rank() == 0 || cursor_.peek() == '{' || shape.element_count() == 0 ||
-      shape.element_count() > limits::kUnbracedConstant ||
       std::ranges::count(shape.dimensions(), Shape::kUnbounded) > 0) {
     return parse_literal(cursor_, shape);
   }
   const Literal first = parse_literal(cursor_, Shape::scalar(shape.type()));
+  const bool is_too_large = shape.element_count() > limits::kUnbracedConstant;
+  if (shape.element_count() > 1) {
+    diagnostics_.push_back(
+        {.where = span_since(begin),
+         .severity = Severity::kWarning,
+         .code = "partial-constant",
+         .message = std::string("this sets the first element only, and ") +
+                    (is_too_large ? "so large an array counts as {...}" : "the others are zero") +
+                    "; to fill an array, broadcast a scalar"});
+  }
+  if (is_too_large) return Literal::elided(shape);
   Literal literal(shape);
   std::ranges::copy(first.bytes(), literal.bytes().begin());
-  if (shape.element_count() > 1) {
-    diagnostics_.push_back({.where = span_since(begin),
-                            .severity = Severity::kWarning,
-                            .code = "partial-constant",
-                            .message = "this sets the first element only, and the others are zero; "
-                                       "to fill an array, broadcast a scalar"});
-  }
   return literal;
 }
 

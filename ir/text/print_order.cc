@@ -4,32 +4,54 @@
 #include <ranges>
 
 namespace hlod {
+namespace {
 
-std::vector<ComputationId> PrintOrder::computations() const {
+// The instructions that have callees, by computation and in order, without a look at the others.
+SideTable<ComputationId, std::vector<InstructionId>> call_sites(const Module& module) {
+  SideTable<ComputationId, std::vector<InstructionId>> sites;
+  for (const ComputationId callee : module.computations()) {
+    for (const Use use : module.callers(callee)) {
+      if (use.index == 0) sites[module.parent(use.user)].push_back(use.user);
+    }
+  }
+  for (const ComputationId id : module.computations()) {
+    std::ranges::sort(sites[id], {}, [&](InstructionId site) { return module.order(site); });
+  }
+  return sites;
+}
+
+bool is_scheduled(const Module& module, ComputationId computation) {
+  const auto is_fusion = [&](Use use) { return module[use.user].opcode == Opcode::kFusion; };
+  return module.header().is_scheduled &&
+         std::ranges::none_of(module.callers(computation), is_fusion);
+}
+
+}  // namespace
+
+std::vector<ComputationId> computations_in_print_order(const Module& module) {
   struct Visit {
     ComputationId computation;
-    InstructionId next;  // To look at, once it has started.
-    bool has_started = false;
+    size_t next_site = 0;
   };
+  const auto sites = call_sites(module);
   std::vector<ComputationId> order;
   std::vector<Visit> stack;
   IdSet<ComputationId> started;
   SideTable<ComputationId, InstructionId> pushed_by;
-  for (const ComputationId top : module_.computations()) {
-    if (module_.callers(top).empty()) stack.push_back({top});
+  for (const ComputationId top : module.computations()) {
+    if (module.callers(top).empty()) stack.push_back({top});
     while (!stack.empty()) {
-      Visit& visit = stack.back();
-      if (!visit.has_started) {
-        visit = {visit.computation, module_.first(visit.computation), true};
-        if (!started.insert(visit.computation)) stack.pop_back();
-      } else if (!visit.next) {
-        order.push_back(visit.computation);
+      auto& [computation, next_site] = stack.back();
+      if (next_site == 0 && !started.insert(computation)) {
+        stack.pop_back();
+      } else if (next_site == sites.get(computation).size()) {
+        order.push_back(computation);
         stack.pop_back();
       } else {
-        const InstructionId caller = std::exchange(visit.next, module_.next(visit.next));
+        const InstructionId site = sites.get(computation)[next_site++];
         // A branch that is named twice takes its later place.
-        for (const ComputationId callee : module_[caller].callees | std::views::reverse) {
-          if (std::exchange(pushed_by[callee], caller) != caller) stack.push_back({callee});
+        for (const ComputationId callee : module[site].callees | std::views::reverse) {
+          if (std::exchange(pushed_by[callee], site) != site) stack.push_back({callee});
         }
       }
     }
@@ -37,42 +59,40 @@ std::vector<ComputationId> PrintOrder::computations() const {
   return order;
 }
 
-std::vector<InstructionId> PrintOrder::instructions(ComputationId computation) {
-  std::vector<InstructionId> order;
-  order.reserve(module_.size(computation));
-  if (is_scheduled(computation)) {
-    for (const InstructionId id : module_.instructions(computation)) order.push_back(id);
-    return order;
+const std::vector<InstructionId>& InstructionOrder::of(ComputationId computation) {
+  order_.clear();
+  if (is_scheduled(module_, computation)) {
+    for (const InstructionId id : module_.instructions(computation)) order_.push_back(id);
+    return order_;
   }
+  edges_.clear();
   for (const InstructionId id : module_.instructions(computation)) {
-    if (module_.uses(id).empty()) visit(id, order);
-  }
-  return order;
-}
-
-bool PrintOrder::is_scheduled(ComputationId computation) const {
-  const auto is_fusion = [&](Use use) { return module_[use.user].opcode == Opcode::kFusion; };
-  return module_.header().is_scheduled &&
-         std::ranges::none_of(module_.callers(computation), is_fusion);
-}
-
-void PrintOrder::visit(InstructionId start, std::vector<InstructionId>& order) {
-  const auto push = [&](InstructionId id) {
-    if (states_.get(id) == State::kNew) stack_.push_back(id);
-  };
-  push(start);
-  while (!stack_.empty()) {
-    const InstructionId id = stack_.back();
-    State& state = states_[id];
-    if (state != State::kNew) {
-      if (state == State::kOpen) order.push_back(id);
-      state = State::kDone;
-      stack_.pop_back();
-      continue;
+    Node& node = nodes_[id.index];
+    node.next_edge = static_cast<uint32_t>(edges_.size());
+    for (const InstructionId predecessor : module_.control_predecessors(id) | std::views::reverse) {
+      edges_.push_back(predecessor);
     }
-    state = State::kOpen;
-    std::ranges::for_each(module_[id].operands | std::views::reverse, push);
-    std::ranges::for_each(module_.control_predecessors(id), push);
+    for (const InstructionId operand : module_[id].operands) edges_.push_back(operand);
+    node.end_edge = static_cast<uint32_t>(edges_.size());
+    // Edges lead backwards, so all that this reaches is already there.
+    if (module_.uses(id).empty()) visit(id);
+  }
+  return order_;
+}
+
+void InstructionOrder::visit(InstructionId start) {
+  const auto reach = [&](InstructionId id) {
+    if (!std::exchange(nodes_[id.index].is_reached, true)) stack_.push_back(id);
+  };
+  reach(start);
+  while (!stack_.empty()) {
+    Node& node = nodes_[stack_.back().index];
+    if (node.next_edge < node.end_edge) {
+      reach(edges_[node.next_edge++]);
+    } else {
+      order_.push_back(stack_.back());
+      stack_.pop_back();
+    }
   }
 }
 

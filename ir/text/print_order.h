@@ -7,25 +7,30 @@
 
 namespace hlod {
 
-class PrintOrder {
- public:
-  explicit PrintOrder(const Module& module) : module_(module) {}
+// Depth first from those that nothing calls, each after its callees.
+std::vector<ComputationId> computations_in_print_order(const Module& module);
 
-  // Depth first from those that nothing calls, each after its callees.
-  std::vector<ComputationId> computations() const;
-  // The schedule if there is one; otherwise depth first from those that nothing uses.
-  // Ask once for each computation.
-  std::vector<InstructionId> instructions(ComputationId computation);
+// The schedule if there is one; otherwise depth first from those that nothing uses.
+class InstructionOrder {
+ public:
+  explicit InstructionOrder(const Module& module)
+      : module_(module), nodes_(module.instruction_capacity()) {}
+
+  // Ask once for each computation. Valid until the next call.
+  const std::vector<InstructionId>& of(ComputationId computation);
 
  private:
-  enum class State : uint8_t { kNew, kOpen, kDone };
+  // A compact copy of the graph: the search jumps about, and instructions are large.
+  struct Node {
+    uint32_t next_edge = 0, end_edge = 0;
+    bool is_reached = false;
+  };
 
-  bool is_scheduled(ComputationId computation) const;
-  void visit(InstructionId start, std::vector<InstructionId>& order);
+  void visit(InstructionId start);
 
   const Module& module_;
-  SideTable<InstructionId, State> states_;
-  std::vector<InstructionId> stack_;
+  std::vector<Node> nodes_;
+  std::vector<InstructionId> edges_, stack_, order_;
 };
 
 }  // namespace hlod

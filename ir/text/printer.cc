@@ -125,14 +125,14 @@ std::string print_module(const Module& module) {
   append_stack_frames(out, module.stack_frames());
 
   InstructionPrinter printer(out, module, names);
-  PrintOrder order(module);
+  InstructionOrder order(module);
   const auto threads = inherited_threads(module);
-  for (const ComputationId id : order.computations()) {
+  for (const ComputationId id : computations_in_print_order(module)) {
     if (printer.is_sugar(id)) continue;
     const Computation& computation = module[id];
     if (id == module.entry()) out += "ENTRY ";
     printer.computation_header(id);
-    for (const InstructionId instruction : order.instructions(id)) {
+    for (const InstructionId instruction : order.of(id)) {
       out += instruction == computation.root ? "\n  ROOT " : "\n  ";
       printer.instruction(instruction);
     }

@@ -1,9 +1,34 @@
 #include "ir/verify/shape_inference.h"
 
+#include <algorithm>
+
 #include "ir/error.h"
 #include "ir/verify/rules/rules.h"
 
 namespace hlod {
+namespace {
+
+// The layout under which the transpose moves no element.
+Layout transposed(Layout layout, IntSpan permutation) {
+  for (int64_t& d : layout.minor_to_major) {
+    d = std::ranges::find(permutation, d) - permutation.begin();
+  }
+  return layout;
+}
+
+// The rules leave layouts and precision open. Where XLA does not choose the plain one, nor do we.
+Shape as_xla_chooses(const Module& module, const Instruction& instruction, const Shape& shape) {
+  if (instruction.opcode == Opcode::kTranspose) {
+    return shape.with_layout(transposed(module[instruction.operands[0]].shape.layout(),
+                                        instruction.attributes.ints(Attr::kDimensions)));
+  }
+  if (instruction.opcode == Opcode::kReduceWindow && shape.is_array()) {
+    return shape.with_type(module[instruction.operands[1]].shape.type());
+  }
+  return shape;
+}
+
+}  // namespace
 
 std::optional<Shape> infer_shape(const Module& module, const Instruction& instruction) {
   verify::Findings findings;
@@ -12,7 +37,8 @@ std::optional<Shape> infer_shape(const Module& module, const Instruction& instru
   for (const verify::Finding& finding : findings) {
     if (finding.fault.severity == Severity::kError) throw Error(finding.fault.message);
   }
-  return check.inferred();
+  const std::optional<Shape> shape = check.inferred();
+  return shape ? std::optional(as_xla_chooses(module, instruction, *shape)) : std::nullopt;
 }
 
 }  // namespace hlod

@@ -141,7 +141,7 @@ TEST(Print, RenamesWhatXlaReserves) {
 TEST(Print, TakesOneValueForAnArraysFirstElement) {
   EXPECT_TRUE(printed("ENTRY e { c = s32[3] constant(7) }").starts_with("partial-constant\n"));
   EXPECT_EQ(printed_body("c = s32[3] constant(7)"), "ROOT %c = s32[3]{0} constant({7, 0, 0})\n");
-  EXPECT_TRUE(printed("ENTRY e { c = s32[1000000000000] constant(7) }").starts_with("syntax\n"));
+  EXPECT_TRUE(printed_body("c = s32[1000000000000] constant(7)").ends_with("constant({...})\n"));
 }
 
 TEST(Print, GivesTransfersTheShapeThatTheirOperandsFix) {
