@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/slice_fusion.h"
 #include "analysis/uses.h"
 
 namespace hlod {
@@ -14,7 +13,6 @@ std::vector<uint32_t> Sharing::takers(Position operand, InstructionId user) {
   const Numbers& numbers = found->second;
   const Part part = Part::at(module_, operand);
   if (!part || module_[operand.instruction].opcode == Opcode::kConstant) return {};
-  if (user_.is_slice_fusion) return slice_takers(part, numbers[0]);
 
   const auto fitting = user_.outputs_by_shape.find(part.shape());
   if (fitting == user_.outputs_by_shape.end()) return {};
@@ -49,24 +47,6 @@ void Sharing::study(InstructionId user) {
     const Slot overwritten = graph.slots().at({instruction.operands[operand], node});
     user_.outputs_by_overwritten_set[dataflow_.set_at(overwritten)].push_back(output);
   }
-  user_.is_slice_fusion = instruction.opcode == Opcode::kFusion && !instruction.callees.empty() &&
-                          instruction.attributes.text(Attr::kKind) == "kInput" &&
-                          returns_slices(module_, instruction.callees[0]);
-}
-
-// The slices are flat, so only the type and the number of elements have to agree.
-Sharing::Nodes Sharing::slice_takers(Part operand, uint32_t number) {
-  const InstructionId parameter = module_.parameter(module_[user_.id].callees[0], number);
-  if (!parameter || !operand.shape().is_array()) return {};
-  Nodes takers;
-  for (int64_t element : slices_fed_in_order(module_, elementwise_, parameter)) {
-    const Part output = Part(module_, user_.id)[element];
-    if (output && output.shape().type() == operand.shape().type() &&
-        output.shape().element_count() == operand.shape().element_count()) {
-      takers.push_back(output.position().node);
-    }
-  }
-  return takers;
 }
 
 // By any output of the same shape. `numbers` says where the operand stands among the user's.

@@ -31,11 +31,9 @@ class Sharing {
     absl::flat_hash_map<InstructionId, Numbers> operand_numbers;
     absl::flat_hash_map<Shape, Nodes> outputs_by_shape;
     absl::flat_hash_map<Slot, Nodes> outputs_by_overwritten_set;
-    bool is_slice_fusion = false;
   };
 
   void study(InstructionId user);
-  Nodes slice_takers(Part operand, uint32_t number);
   bool is_free_to_take(Position operand, std::span<const uint32_t> numbers);
   bool fusion_may_take(uint32_t number, uint32_t node);
   bool call_may_take(Position operand);
