@@ -135,13 +135,13 @@ class Rules {
   }
 
   void conditional() {
-    absl::flat_hash_set<ComputationId> bound;
+    absl::flat_hash_set<ComputationId> seen;
     for (size_t branch = 0; branch < instruction_.callees.size(); ++branch) {
-      whole(root(branch), self_, kPhi | Flow::kTie);
       // As in XLA, a computation that serves several branches sees the first one's operand.
-      if (binds_parameters() && bound.insert(instruction_.callees[branch]).second) {
-        whole(operand(static_cast<int64_t>(branch) + 1), parameter(branch, 0), kPhi);
-      }
+      if (!seen.insert(instruction_.callees[branch]).second) continue;
+      whole(root(branch), self_, kPhi | Flow::kTie);
+      const Part argument = operand(static_cast<int64_t>(branch) + 1);
+      if (binds_parameters()) whole(argument, parameter(branch, 0), kPhi);
     }
   }
 
