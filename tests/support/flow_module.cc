@@ -1,6 +1,7 @@
 #include "tests/support/flow_module.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -63,7 +64,7 @@ class ModuleWriter {
   }
 
  private:
-  static constexpr int kComputations = 9;
+  static constexpr int kComputations = 9;  // Those after these get no random instructions.
 
   // Loops and branches get computations of their own, as XLA's alias analysis demands.
   std::string callee(std::string_view role) {
@@ -74,50 +75,65 @@ class ModuleWriter {
     return known.emplace_back(computation(role));
   }
 
-  std::string computation(std::string_view role) {
-    const bool has_room = ++computation_count_ <= kComputations;
-    const std::string name = absl::StrCat(std::string(role), ".", computation_count_);
-    const bool is_of_arrays = role == "leaf" || role == "fused";
-    std::string text = (role == "main" ? "\nENTRY " : "\n") + name + " {\n";
-    Scope scope{{}, [this](std::string_view callee_role) { return callee(callee_role); }};
-    const auto define = [&](std::string_view shape, const std::string& operation,
-                            bool is_root = false) {
-      const std::string id = absl::StrCat("v", ++instruction_count_);
-      absl::StrAppend(&text, is_root ? "  ROOT " : "  ", id, " = ", std::string(shape), " ",
-                      operation, "\n");
-      scope.definitions.push_back({id, std::string(shape)});
-      return id;
-    };
+  struct Draft {
+    std::string text;
+    Scope scope;
+  };
 
-    const std::string input = define(is_of_arrays ? kArray : kState, "parameter(0)");
-    if (role == "fused") define(kArray, "parameter(1)");
-    const std::string index = define("s32[]", "constant(0)");
-    define("pred[]", "constant(true)", role == "test");
-    if (is_of_arrays) {
-      const std::string other = scope.pick(kArray, chance_);
-      const std::string roots[] = {
-          absl::StrCat("bitcast(", input, ")"), absl::StrCat("add(", other, ", ", input, ")"),
-          absl::StrCat("dynamic-update-slice(", other, ", ", input, ", ", index, ")")};
-      define(kArray, chance_.among(roots), true);
-    } else if (role != "test") {
-      std::string elements[3];
-      for (int i = 0; i < 3; ++i) {
-        elements[i] = define(kArray, absl::StrCat("get-tuple-element(", input, "), index=", i));
-      }
-      define(kNested, absl::StrCat("tuple(", input, ", ", elements[0], ")"));
-      for (size_t i = has_room ? 6 + chance_.below(8) : 0; i > 0; --i) {
-        const Operation operation = random_operation(scope, chance_);
-        define(operation.shape, operation.text);
-      }
-      // An element that stays where it was makes a phi that has to be eliminated.
-      for (std::string& element : elements) {
-        if (chance_.one_in(2)) element = scope.pick(kArray, chance_);
-      }
-      define(kState, absl::StrCat("tuple(", elements[0], ", ", elements[1], ", ", elements[2], ")"),
-             true);
-    }
-    text_ += text + "}\n";
+  std::string define(Draft& draft, std::string_view shape, const std::string& operation,
+                     bool is_root = false) {
+    std::string name = absl::StrCat("v", ++instruction_count_);
+    absl::StrAppend(&draft.text, is_root ? "  ROOT " : "  ", name, " = ", std::string(shape), " ",
+                    operation, "\n");
+    draft.scope.definitions.push_back({name, std::string(shape)});
     return name;
+  }
+
+  std::string computation(std::string_view role) {
+    std::string name = absl::StrCat(std::string(role), ".", ++computation_count_);
+    Draft draft{(role == "main" ? "\nENTRY " : "\n") + name + " {\n"};
+    draft.scope.callee = [this](std::string_view callee_role) { return callee(callee_role); };
+    if (role == "leaf" || role == "fused") {
+      write_array_function(draft, role == "fused");
+    } else {
+      const std::string state = define(draft, kState, "parameter(0)");
+      define(draft, "pred[]", "constant(true)", role == "test");
+      if (role != "test") write_step(draft, state);
+    }
+    text_ += draft.text + "}\n";
+    return name;
+  }
+
+  void write_array_function(Draft& draft, bool is_binary) {
+    const std::string first = define(draft, kArray, "parameter(0)");
+    const std::string second = is_binary ? define(draft, kArray, "parameter(1)") : first;
+    std::string root = absl::StrCat("bitcast(", first, ")");
+    if (chance_.one_in(3)) {
+      root = absl::StrCat("add(", first, ", ", second, ")");
+    } else if (is_binary || chance_.one_in(2)) {
+      const std::string index = define(draft, "s32[]", "constant(0)");
+      root = absl::StrCat("dynamic-update-slice(", second, ", ", first, ", ", index, ")");
+    }
+    define(draft, kArray, root, true);
+  }
+
+  void write_step(Draft& draft, const std::string& state) {
+    define(draft, "s32[]", "constant(0)");
+    std::vector<std::string> elements;
+    for (int i = 0; i < 3; ++i) {
+      elements.push_back(
+          define(draft, kArray, absl::StrCat("get-tuple-element(", state, "), index=", i)));
+    }
+    define(draft, kNested, absl::StrCat("tuple(", state, ", ", elements[0], ")"));
+    for (size_t i = computation_count_ <= kComputations ? 6 + chance_.below(8) : 0; i > 0; --i) {
+      const Operation operation = random_operation(draft.scope, chance_);
+      define(draft, operation.shape, operation.text);
+    }
+    // An element that stays where it was makes a phi that has to be eliminated.
+    for (std::string& element : elements) {
+      if (chance_.one_in(2)) element = draft.scope.pick(kArray, chance_);
+    }
+    define(draft, kState, absl::StrCat("tuple(", absl::StrJoin(elements, ", "), ")"), true);
   }
 
   Chance chance_;
