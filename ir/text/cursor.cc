@@ -182,6 +182,9 @@ void Cursor::fail_expected(std::string_view what) {
   const std::string expected = "expected " + std::string(what);
   if (at_end()) fail(expected);
   if (text_.substr(offset_).starts_with("/*")) fail("this comment is never closed");
+  if (text_.substr(offset_).starts_with("\x1B[")) {
+    fail("this is a terminal's colour code; save the text without colours");
+  }
   const std::string token(
       text_.substr(offset_, std::min(token_end(text_, offset_) - offset_, kLongestShown)));
   fail(expected + ", found '" + (is_printable(token[0]) ? token : absl::CHexEscape(token)) + "'");

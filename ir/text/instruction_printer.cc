@@ -57,6 +57,12 @@ std::span<const ComputationId> callees_under(const Module& module, InstructionId
 
 }  // namespace
 
+bool fits_async_sugar(const Module& module, ComputationId id) {
+  const auto is_start = [&](Use use) { return module[use.user].opcode == Opcode::kAsyncStart; };
+  const std::span<const Use> callers = module.callers(id);
+  return !callers.empty() && std::ranges::all_of(callers, is_start) && is_one_operation(module, id);
+}
+
 template <typename Key>
 void InstructionPrinter::reference(Key id) {
   if (percent_) out_ += '%';
@@ -82,13 +88,9 @@ void InstructionPrinter::computation_header(ComputationId id) {
 }
 
 bool InstructionPrinter::is_sugar(ComputationId id) {
-  const std::span<const Use> callers = module_.callers(id);
-  const auto is_start = [&](Use use) { return module_[use.user].opcode == Opcode::kAsyncStart; };
-  if (callers.empty() || !is_start(callers[0])) return false;
   const auto [entry, is_new] = is_sugar_.try_emplace(id);
-  if (!is_new) return entry->second;
-  return entry->second = (names_ || module_[id].is_implicit) &&
-                         std::ranges::all_of(callers, is_start) && is_one_operation(module_, id);
+  if (is_new) entry->second = (names_ || module_[id].is_implicit) && fits_async_sugar(module_, id);
+  return entry->second;
 }
 
 // For a step of an asynchronous chain that prints as `op-start` and so on, that `op`.

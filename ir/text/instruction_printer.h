@@ -9,6 +9,9 @@
 
 namespace hlod {
 
+// Whether `op-start` can stand for the computation, which then has no text of its own.
+bool fits_async_sugar(const Module& module, ComputationId id);
+
 // Appends instructions, and the lines around them, to a string.
 class InstructionPrinter {
  public:
@@ -21,8 +24,6 @@ class InstructionPrinter {
 
   void instruction(InstructionId id);
   void computation_header(ComputationId id);
-  // Whether `op-start` stands for it, so that it has no text of its own.
-  bool is_sugar(ComputationId id);
 
  private:
   template <typename Key>
@@ -32,6 +33,7 @@ class InstructionPrinter {
   template <typename Key>
   void reference(Key id);
 
+  bool is_sugar(ComputationId id);
   InstructionId wrapped_operation(InstructionId id);
   void operation(InstructionId id);
   void opcode(InstructionId id);

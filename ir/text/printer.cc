@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include <future>
+
 #include "ir/text/cursor.h"
 #include "ir/text/instruction_printer.h"
 #include "ir/text/list_separator.h"
@@ -12,6 +14,8 @@ namespace {
 
 // Of an instruction with its metadata. Only memory that is written to is really taken.
 constexpr size_t kAmpleLineBytes = 256;
+// Below so many instructions, a second thread costs more than it saves.
+constexpr size_t kWorthAThread = 5000;
 
 void append_aliases(std::string& out, const ModuleHeader& header) {
   const char* separator = ", input_output_alias={ ";
@@ -114,34 +118,76 @@ SideTable<ComputationId, std::string> inherited_threads(const Module& module) {
   return threads;
 }
 
+struct Line {
+  enum Kind : uint8_t { kOpen, kInstruction, kClose };
+  Kind kind;
+  ComputationId computation;
+  InstructionId instruction;
+};
+
+// What the computations' text will hold, so that any stretch of it can be written on its own.
+struct Outline {
+  explicit Outline(const Module& module) : threads(inherited_threads(module)) {
+    InstructionOrder order(module);
+    lines.reserve(module.instruction_count() + 2 * module.computation_count());
+    for (const ComputationId id : computations_in_print_order(module)) {
+      module.parameters(id);  // They are sorted on first use, which two threads must not share.
+      if (fits_async_sugar(module, id)) continue;
+      lines.push_back({Line::kOpen, id});
+      for (const InstructionId instruction : order.of(id)) {
+        lines.push_back({Line::kInstruction, id, instruction});
+      }
+      lines.push_back({Line::kClose, id});
+    }
+  }
+
+  SideTable<ComputationId, std::string> threads;
+  std::vector<Line> lines;
+};
+
+void append_lines(std::string& out, const Module& module, const UniqueNames& names,
+                  const Outline& outline, std::span<const Line> lines) {
+  InstructionPrinter printer(out, module, names);
+  for (const auto& [kind, id, instruction] : lines) {
+    const Computation& computation = module[id];
+    if (kind == Line::kInstruction) {
+      out += instruction == computation.root ? "\n  ROOT " : "\n  ";
+      printer.instruction(instruction);
+    } else if (kind == Line::kOpen) {
+      if (id == module.entry()) out += "ENTRY ";
+      printer.computation_header(id);
+    } else {
+      const std::string& own = computation.execution_thread;
+      const std::string& thread = own.empty() ? outline.threads.get(id) : own;
+      out += thread.empty() ? "\n}\n\n" : "\n}, execution_thread=" + quote(thread) + "\n\n";
+    }
+  }
+}
+
 }  // namespace
 
 std::string print_module(const Module& module) {
-  const UniqueNames names(module);
+  const std::launch policy =
+      module.instruction_count() < kWorthAThread ? std::launch::deferred : std::launch::async;
+  auto naming = std::async(policy, [&] { return std::make_unique<UniqueNames>(module); });
+  const Outline outline(module);
+  const std::unique_ptr<UniqueNames> names = naming.get();
+
+  const std::span<const Line> lines = outline.lines;
+  const size_t half = lines.size() / 2;
+  auto second_half = std::async(policy, [&] {
+    std::string text;
+    text.reserve(half * kAmpleLineBytes);
+    append_lines(text, module, *names, outline, lines.subspan(half));
+    return text;
+  });
   std::string out;
-  out.reserve(module.instruction_count() * kAmpleLineBytes);
-  append_header(out, module, module.entry() ? names[module.entry()] : "");
+  out.reserve(lines.size() * kAmpleLineBytes);
+  append_header(out, module, module.entry() ? (*names)[module.entry()] : "");
   out += "\n\n";
   append_stack_frames(out, module.stack_frames());
-
-  InstructionPrinter printer(out, module, names);
-  InstructionOrder order(module);
-  const auto threads = inherited_threads(module);
-  for (const ComputationId id : computations_in_print_order(module)) {
-    if (printer.is_sugar(id)) continue;
-    const Computation& computation = module[id];
-    if (id == module.entry()) out += "ENTRY ";
-    printer.computation_header(id);
-    for (const InstructionId instruction : order.of(id)) {
-      out += instruction == computation.root ? "\n  ROOT " : "\n  ";
-      printer.instruction(instruction);
-    }
-    out += "\n}";
-    const std::string& thread =
-        computation.execution_thread.empty() ? threads.get(id) : computation.execution_thread;
-    if (!thread.empty()) out.append(", execution_thread=").append(quote(thread));
-    out += "\n\n";
-  }
+  append_lines(out, module, *names, outline, lines.first(half));
+  out += second_half.get();
   return out;
 }
 

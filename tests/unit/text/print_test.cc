@@ -116,6 +116,11 @@ ENTRY %e (x: f32[]) -> f32[] {
 )");
 }
 
+TEST(Read, NamesColourCodesAsTheFault) {
+  const Document document("\x1B[1mENTRY\x1B[0m e { x = f32[] parameter(0) }");
+  EXPECT_NE(document.diagnostics().at(0).message.find("colour code"), std::string::npos);
+}
+
 TEST(Print, KeepsOlderFormsLoadable) {
   EXPECT_EQ(printed_body(R"(x = f32[2] infeed()
 s = f32[2] sort(x), dimensions={0}
