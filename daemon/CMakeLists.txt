@@ -1,4 +1,4 @@
-hlod_library(hlod_daemon hlod_analysis hlod_cache hlod_protocol ${CMAKE_DL_LIBS})
+hlod_library(hlod_daemon hlod_analysis hlod_cache hlod_protocol hlod_sdk ${CMAKE_DL_LIBS})
 set_source_files_properties(system/version.cc PROPERTIES
                             COMPILE_DEFINITIONS HLOD_VERSION="${PROJECT_VERSION}")
 

@@ -3,11 +3,14 @@
 
 #include "daemon/cli/process_environment.h"
 #include "daemon/cli/run.h"
+#include "daemon/plugins/isolation/channel.h"
+#include "daemon/plugins/isolation/worker_main.h"
 
 int main(int argc, char** argv) {
   // A closed pipe or a file over its quota is an error to report, not a reason to die.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  if (argc == 2 && argv[1] == hlod::kWorkerArgument) hlod::be_plugin_worker();
   hlod::ProcessEnvironment environment;
   // Unlike a return, this leaves the environment and its million instructions to the system.
   std::exit(hlod::run_command_line({argv + 1, argv + argc}, environment));

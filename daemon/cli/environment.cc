@@ -17,6 +17,10 @@ std::string Environment::read(const std::string& path) {
   return path == "-" ? standard_input() : read_file(resolve(path), path);
 }
 
+void Environment::write(const std::string& path, std::string_view bytes) {
+  path == "-" ? out(bytes) : replace_file(resolve(path), bytes);
+}
+
 std::shared_ptr<HloFile> Environment::load(const std::string& path) {
   return std::make_shared<HloFile>(read(path));
 }

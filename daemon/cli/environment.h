@@ -30,6 +30,8 @@ class Environment {
 
   virtual std::string standard_input() = 0;
   virtual std::string read(const std::string& path);
+  // Never leaves the file half written.
+  virtual void write(const std::string& path, std::string_view bytes);
   // The file, parsed, for the caller alone until it lets go. The daemon keeps it for the next
   // command: undo what passes did to it, and do not hold two at once.
   virtual std::shared_ptr<HloFile> load(const std::string& path);

@@ -10,6 +10,10 @@ std::vector<Command> make_commands() {
   commands.push_back(print_command());
   commands.push_back(analyze_command());
   commands.push_back(run_command());
+  commands.push_back(opt_command());
+  commands.push_back(plugin_new_command());
+  commands.push_back(plugin_build_command());
+  commands.push_back(plugin_dev_command());
   commands.push_back(serve_command());
   commands.push_back(lsp_command());
   commands.push_back(call_command());

@@ -15,5 +15,9 @@ Command serve_command();
 Command lsp_command();
 Command call_command();
 Command run_command();
+Command opt_command();
+Command plugin_new_command();
+Command plugin_build_command();
+Command plugin_dev_command();
 
 }  // namespace hlod

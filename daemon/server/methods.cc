@@ -19,6 +19,7 @@ std::vector<Method> all_methods() {
   add(lifecycle_methods());
   add(sync_methods());
   add(hover_methods());
+  add(pass_methods());
   std::ranges::sort(methods, {}, &Method::name);
   return methods;
 }

@@ -17,4 +17,6 @@ std::vector<Method> lifecycle_methods();
 std::vector<Method> sync_methods();
 std::vector<Method> hover_methods();
 
+std::vector<Method> pass_methods();
+
 }  // namespace hlod

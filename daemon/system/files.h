@@ -42,7 +42,11 @@ void read_at(int descriptor, size_t offset, std::string& bytes, std::string_view
 Descriptor take_standard_input();
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 void write_file(const std::string& path, std::string_view bytes);
+// The same, but a reader finds either the old file or the whole new one, whatever goes wrong.
+void replace_file(const std::string& path, std::string_view bytes);
 
+// hlod's folder under XDG_CACHE_HOME or the home folder. It may not exist. Empty if neither is set.
+std::string cache_folder();
 std::string working_directory();
 std::string real_path(const std::string& path);
 // The running program's own file.

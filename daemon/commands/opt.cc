@@ -1,0 +1,94 @@
+#include <absl/strings/str_join.h>
+
+#include "daemon/cli/input.h"
+#include "daemon/commands/commands.h"
+#include "daemon/plugins/parameters.h"
+#include "daemon/plugins/presentation.h"
+#include "daemon/plugins/unified_diff.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+// Never what a daemon has loaded for its clients: the command line alone decides the result.
+PassTable passes_from(const Arguments& arguments, Environment& environment) {
+  PassTable table = PassTable::bundled();
+  for (const std::string& path : arguments.values("--plugin")) {
+    table.add(load_user_plugin(environment.resolve(path), limits_from(arguments)));
+  }
+  return table;
+}
+
+Pipeline pipeline_from(const Arguments& arguments, const PassTable& table) {
+  try {
+    Pipeline pipeline = parse_pipeline(absl::StrJoin(arguments.values("--passes"), ","), table);
+    if (!arguments.has("--fixed-point")) return pipeline;
+    return {Step{.repeated = std::move(pipeline)}};
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+ExitStatus opt(const Arguments& arguments, Environment& environment) {
+  const PassTable table = passes_from(arguments, environment);
+  if (arguments.has("--list-passes")) {
+    environment.out(render_passes(table));
+    return kSuccess;
+  }
+  if (!arguments.has("FILE")) throw UsageError("FILE is required\nTry 'hlod opt --help'.");
+  const Pipeline pipeline = pipeline_from(arguments, table);
+  const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
+  if (!file) return kFailure;
+
+  const bool diff = arguments.has("--diff");
+  const PassResult result = run_passes(*file, pipeline,
+                                       {.edits = diff,
+                                        .text = !diff,
+                                        .remarks = arguments.has("--remarks"),
+                                        .validate = arguments.has("--validate"),
+                                        .limits = limits_from(arguments)});
+  const auto name = [&] { return environment.name_of(arguments.value("FILE")); };
+  if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
+  environment.err(render_reports(result));
+  if (arguments.has("--time-passes")) environment.err(render_times(result));
+  const std::string patch = diff ? unified_diff(*file, name(), result.edits) : "";
+  const std::string& output = diff ? patch : result.text;
+  arguments.has("-o") ? environment.write(arguments.value("-o"), output) : environment.out(output);
+  return kSuccess;
+}
+
+}  // namespace
+
+Command opt_command() {
+  Parameter file = file_parameter();
+  file.required = false;  // For --list-passes.
+  return {.name = "opt",
+          .summary = "Run passes and print the module",
+          .parameters =
+              {file,
+               {.name = "--passes",
+                .value_name = "LIST",
+                .help = "Such as a,b{option=value},fixed-point(c,d)",
+                .repeated = true},
+               plugin_parameter(),
+               {.name = "--list-passes", .help = "Describe each pass, its options and its rules"},
+               {.name = "-o",
+                .value_name = "PATH",
+                .help = "Write the result there, whole or not at all"},
+               {.name = "--diff", .help = "Give a patch to FILE in place of the module"},
+               {.name = "--remarks", .help = "Say which rules fired, and why others did not"},
+               {.name = "--time-passes", .help = "Say how long each pass took"},
+               {.name = "--fixed-point", .help = "Repeat the passes until they change nothing"},
+               {.name = "--validate", .help = "Evaluate before and after each pass, and compare"},
+               {.name = "--split-input-file",
+                .help = "As in hlo-opt; '// -----' always separates modules"},
+               time_limit_parameter(),
+               memory_limit_parameter()},
+          .examples = {"hlod opt model.hlo --passes=algsimp,dce -o smaller.hlo",
+                       "hlod opt model.hlo --passes='algsimp{fast-math=true}' --diff --remarks",
+                       "hlod opt model.hlo --plugin build/mine.so --passes=mine --validate"},
+          .is_pure = true,
+          .run = opt};
+}
+
+}  // namespace hlod

@@ -1,0 +1,62 @@
+#include "daemon/plugins/host/call.h"
+
+#include "daemon/plugins/host/binding.h"
+#include "daemon/plugins/host/run.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+hlod_api make_api() {
+  hlod_api api{.size = sizeof(hlod_api)};
+  bind_run_functions(api);
+  bind_graph_functions(api);
+  bind_value_functions(api);
+  bind_edit_functions(api);
+  bind_analysis_functions(api);
+  return api;
+}
+
+const hlod_api& the_api() {
+  static const hlod_api kApi = make_api();
+  return kApi;
+}
+
+}  // namespace
+
+Run::Run(const Library& library, const PassCall& call, Module& module,
+         const Transaction& transaction, AnalysesSource analyses)
+    : hlod_run{.api = &the_api()},
+      library(library),
+      pass(library.pass_named(call.pass)),
+      call(call),
+      module(module),
+      transaction(transaction),
+      analyses(std::move(analyses)),
+      handles(module, library.element_types()),
+      rewriter(module),
+      own_edits(module, ChangeFeed::kFromNow) {
+  if (pass.rules.empty()) return;
+  for (const RuleInfo& rule : pass.rules) rule_enabled[rule.name] = true;
+  for (const std::string& name : split_rule_names(call.options.find(kDisableOption)->second)) {
+    rule_enabled.at(name) = false;
+  }
+}
+
+void Run::fail(std::string cause) {
+  failed = 1;
+  failure = std::move(cause);
+}
+
+PassOutcome call_pass(const Library& library, const PassCall& call, Module& module,
+                      const Transaction& transaction, AnalysesSource analyses) {
+  Run run(library, call, module, transaction, std::move(analyses));
+  library.call(run.pass, &run);
+  if (run.failed) throw Error(run.failure);
+  if (run.outcome.following == Following::kSawBacklog && run.own_edits.empty()) {
+    run.outcome.following = Following::kSawOwnEdits;
+  }
+  return std::move(run.outcome);
+}
+
+}  // namespace hlod

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/analyses.h"
+#include "daemon/plugins/pass.h"
+#include "ir/transaction.h"
+
+namespace hlod {
+
+class Library;
+
+// Gives the module's analyses, brought up to date. Only called if a pass asks for them.
+using AnalysesSource = std::function<const Analyses&()>;
+
+// Runs a pass in this process, within the caller's transaction. Throws Error if it fails, with a
+// message that reads on from the name of the pass.
+PassOutcome call_pass(const Library& library, const PassCall& call, Module& module,
+                      const Transaction& transaction, AnalysesSource analyses);
+
+}  // namespace hlod

@@ -1,0 +1,145 @@
+// Putting one instruction in the place of another.
+#include <algorithm>
+
+#include "daemon/plugins/host/ordering.h"
+#include "daemon/plugins/host/rewriter.h"
+#include "daemon/plugins/host/well_formed.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+// Whether its layout is its own affair, and not that of an operand, a callee or a value.
+bool chooses_its_layout(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::kBitcast:
+    case Opcode::kCall:
+    case Opcode::kConditional:
+    case Opcode::kConstant:
+    case Opcode::kCustomCall:
+    case Opcode::kFusion:
+    case Opcode::kGetTupleElement:
+    case Opcode::kParameter:
+    case Opcode::kWhile:
+      return false;
+    default:
+      return instruction.shape.is_array();
+  }
+}
+
+bool feeds_bitcast(const Module& module, InstructionId id) {
+  return std::ranges::any_of(
+      module.uses(id), [&](const Use& use) { return module[use.user].opcode == Opcode::kBitcast; });
+}
+
+InstructionId earliest_user(const Module& module, std::span<const Use> uses) {
+  return std::ranges::min(uses, {}, [&](const Use& use) { return module.order(use.user); }).user;
+}
+
+}  // namespace
+
+bool Rewriter::is_new_and_unused(InstructionId id) const {
+  return module_.uses(id).empty() && created_.contains(id);
+}
+
+bool Rewriter::can_replace(InstructionId old, InstructionId replacement) const {
+  const Instruction &from = module_[old], &to = module_[replacement];
+  if (from.shape != to.shape && (module_.header().is_scheduled || feeds_bitcast(module_, old))) {
+    return false;
+  }
+  const Attribute* sharding = from.attributes.find(Attr::kSharding);
+  if (!sharding) return true;
+  if (const Attribute* other = to.attributes.find(Attr::kSharding)) return *other == *sharding;
+  // A parameter's sharding is part of the module's interface.
+  return to.opcode != Opcode::kParameter;
+}
+
+void Rewriter::inherit(InstructionId old, InstructionId replacement) {
+  const Instruction &from = module_[old], &to = module_[replacement];
+  const bool is_new = is_new_and_unused(replacement);
+  const auto lacks = [&](Attr key) { return from.attributes.has(key) && !to.attributes.has(key); };
+  const bool sharding = lacks(Attr::kSharding);
+  const bool metadata = is_new && lacks(Attr::kMetadata);
+  const bool frontend = is_new && lacks(Attr::kFrontendAttributes);
+  if (!sharding && !metadata && !frontend) return;
+  update(replacement, [&](Instruction& heir) {
+    if (sharding) heir.attributes.set(*from.attributes.find(Attr::kSharding));
+    if (metadata) heir.attributes.set(*from.attributes.find(Attr::kMetadata));
+    if (frontend) {
+      heir.attributes.set(*from.attributes.find(Attr::kFrontendAttributes));
+      set_marked_in_place(heir.attributes, false);
+    }
+  });
+}
+
+// What waited for the old instruction waits for its replacement. A new replacement also waits for
+// what the old one did; an existing one may be too early for that, so the users wait in its stead.
+void Rewriter::inherit_control_edges(InstructionId old, InstructionId replacement) {
+  const auto predecessors = module_.control_predecessors(old);
+  const auto successors = module_.control_successors(old);
+  if (predecessors.empty() && successors.empty()) return;
+  const std::vector<InstructionId> before(predecessors.begin(), predecessors.end());
+  const std::vector<InstructionId> after(successors.begin(), successors.end());
+  std::vector<InstructionId> waiting;
+  if (is_new_and_unused(replacement)) {
+    waiting.push_back(replacement);
+  } else {
+    for (const Use& use : module_.uses(old)) waiting.push_back(use.user);
+  }
+  for (const InstructionId from : before) {
+    for (const InstructionId to : waiting) {
+      if (from != replacement) add_control_edge(from, to);
+    }
+  }
+  for (const InstructionId to : after) {
+    if (to != replacement) add_control_edge(replacement, to);
+  }
+}
+
+bool Rewriter::replace(InstructionId old, InstructionId replacement) {
+  if (old == replacement) return false;
+  require_in(module_, replacement, module_.parent(old));
+  const Shape shape = module_[old].shape;
+  if (module_[replacement].shape != shape) {
+    if (!equal_ignoring_layout(shape, module_[replacement].shape)) {
+      throw Error("replaced " + quoted_name(module_, old) + ", of shape " + shape.text() +
+                  ", with " + quoted_name(module_, replacement) + ", of shape " +
+                  module_[replacement].shape.text());
+    }
+    if (!module_.header().is_scheduled && is_new_and_unused(replacement) &&
+        chooses_its_layout(module_[replacement])) {
+      update(replacement, [&](Instruction& i) { i.shape = i.shape.with_layout(shape.layout()); });
+    }
+  }
+  if (!can_replace(old, replacement)) {
+    if (is_new_and_unused(replacement)) remove_dead({replacement}, old);
+    return false;
+  }
+  inherit(old, replacement);
+  inherit_control_edges(old, replacement);
+  replace_uses(old, replacement);
+  if (!module_.uses(old).empty() || module_[old].opcode == Opcode::kParameter) return true;
+
+  std::vector<InstructionId> operands(module_[old].operands.begin(), module_[old].operands.end());
+  remove(old);
+  remove_dead(std::move(operands), replacement);
+  return true;
+}
+
+void Rewriter::replace_uses(InstructionId old, InstructionId replacement) {
+  require_in(module_, replacement, module_.parent(old));
+  if (old == replacement) return;
+  std::vector<Use> uses(module_.uses(old).begin(), module_.uses(old).end());
+  std::erase_if(uses, [&](const Use& use) { return use.user == replacement; });
+  if (!uses.empty() && module_.precedes(earliest_user(module_, uses), replacement)) {
+    const std::vector<InstructionId> list =
+        dependencies_since(module_, replacement, earliest_user(module_, uses));
+    const absl::flat_hash_set<InstructionId> needed(list.begin(), list.end());
+    std::erase_if(uses, [&](const Use& use) { return needed.contains(use.user); });
+    if (!uses.empty()) place_ahead(module_, replacement, earliest_user(module_, uses));
+  }
+  for (const Use& use : uses) module_.set_operand(use.user, use.index, replacement);
+  if (module_.is_root(old)) module_.set_root(module_.parent(old), replacement);
+}
+
+}  // namespace hlod

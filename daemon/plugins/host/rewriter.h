@@ -1,0 +1,68 @@
+// The edits that passes make. hlod/abi.h describes them for their callers.
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <string_view>
+
+#include "daemon/plugins/host/effects.h"
+#include "ir/module.h"
+
+namespace hlod {
+
+// Each edit keeps Module's invariants, so analyses can be asked at any time, or throws Error.
+// After an Error the module is only fit to be undone.
+class Rewriter {
+ public:
+  explicit Rewriter(Module& module) : module_(module), effects_(module) {}
+
+  Effects& effects() { return effects_; }
+
+  // The instruction's name is the stem of the one that it gets.
+  InstructionId add(ComputationId computation, Instruction instruction, InstructionId before);
+  // `change` edits a copy of the instruction.
+  template <typename Change>
+  void update(InstructionId id, Change change) {
+    Instruction changed = module_[id];
+    change(changed);
+    store(id, std::move(changed));
+  }
+  void set_operand(InstructionId id, size_t index, InstructionId operand);
+  void set_root(ComputationId id, InstructionId root);
+  void add_control_edge(InstructionId from, InstructionId to);
+  void remove_control_edge(InstructionId from, InstructionId to);
+  void move(InstructionId id, InstructionId before);
+  void remove(InstructionId id);
+  size_t remove_if_dead(InstructionId id) { return remove_dead({id}, {}); }
+
+  // In replace.cc.
+  bool replace(InstructionId old, InstructionId replacement);
+  void replace_uses(InstructionId old, InstructionId replacement);
+
+  ComputationId add_computation(std::string_view stem, ComputationId before);
+  ComputationId clone(ComputationId original);
+  void remove(ComputationId id);
+
+ private:
+  void store(InstructionId id, Instruction instruction);
+  ComputationId adopt_callee(ComputationId callee, Opcode caller, ComputationId place);
+  std::vector<ComputationId> owned_callees(InstructionId id) const;
+  void erase(InstructionId id);
+  void drop_uncalled(const std::vector<ComputationId>& callees);
+  bool could_go(InstructionId id);
+  bool is_dead(InstructionId id);
+  size_t remove_dead(std::vector<InstructionId> candidates, InstructionId spared);
+
+  bool is_new_and_unused(InstructionId id) const;
+  bool can_replace(InstructionId old, InstructionId replacement) const;
+  void inherit(InstructionId old, InstructionId replacement);
+  void inherit_control_edges(InstructionId old, InstructionId replacement);
+
+  Module& module_;
+  Effects effects_;
+  absl::flat_hash_set<InstructionId> created_;
+};
+
+void check_operand_number(const Module& module, InstructionId id, size_t index);
+
+}  // namespace hlod

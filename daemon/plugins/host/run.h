@@ -1,0 +1,56 @@
+// The host's side of one run of one pass.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+#include <vector>
+
+#include "analysis/analyses.h"
+#include "daemon/plugins/host/call.h"
+#include "daemon/plugins/host/handles.h"
+#include "daemon/plugins/host/library.h"
+#include "daemon/plugins/host/rewriter.h"
+#include "daemon/plugins/pass.h"
+#include "ir/transaction.h"
+
+namespace hlod {
+
+struct Run : hlod_run {
+  Run(const Library& library, const PassCall& call, Module& module, const Transaction& transaction,
+      AnalysesSource analyses);
+
+  void fail(std::string cause);
+
+  const Library& library;
+  const PassInfo& pass;
+  const PassCall& call;
+  Module& module;
+  const Transaction& transaction;
+  const AnalysesSource analyses;
+  Handles handles;
+  Rewriter rewriter;
+  ChangeFeed own_edits;
+
+  PassOutcome outcome;
+  std::string failure, last_refusal;
+  absl::flat_hash_map<std::string_view, bool> rule_enabled;
+  // Where the log has each instruction that the run removed, up to entry `log_indexed`.
+  absl::flat_hash_map<InstructionId, size_t> removals;
+  size_t log_indexed = 0;
+  // By the address of a constant's value, which the entry keeps alive.
+  absl::flat_hash_map<const Literal*, std::pair<Shared<Literal>, Shared<Literal>>> splats;
+
+  // What calls return points into these.
+  struct Scratch {
+    std::string text;
+    Ints ints, more_ints;
+    std::vector<uint64_t> handles;
+    std::vector<hlod_position> positions;
+    std::vector<hlod_use> uses;
+    hlod_changes changes;
+    std::array<std::vector<uint64_t>, 4> change_lists;
+  } scratch;
+};
+
+}  // namespace hlod

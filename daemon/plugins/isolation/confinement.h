@@ -1,0 +1,25 @@
+// Runs code that may do anything to its process, in a process made for it.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "daemon/plugins/isolation/limits.h"
+#include "daemon/system/files.h"
+
+namespace hlod {
+
+struct Verdict {
+  bool succeeded = false;
+  std::string text;  // What the code returned, or else what went wrong.
+  std::string log;   // The end of what it wrote to standard error.
+};
+
+// Forks, so the caller must have a single thread. Gives up early if `channel` becomes readable,
+// which means that nobody waits for the answer any more.
+Verdict run_confined(const std::function<std::string()>& code, PassLimits limits, int channel);
+
+// A file that has no name in any folder, so no other user can reach it and none is left behind.
+Descriptor anonymous_file(const std::string& label);
+
+}  // namespace hlod

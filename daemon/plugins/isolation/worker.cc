@@ -1,0 +1,121 @@
+#include "daemon/plugins/isolation/worker.h"
+
+#include <absl/strings/ascii.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "daemon/plugins/host/well_formed.h"
+#include "daemon/plugins/isolation/channel.h"
+#include "daemon/plugins/isolation/delta.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+// Forking the daemon could copy a lock that another thread holds, so the worker starts afresh.
+// /proc/self/exe is this very program, even after an upgrade has replaced its file.
+pid_t spawn_worker(const Descriptor& channel) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, channel.get(), kWorkerChannel);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  std::string name = "hlod", argument(kWorkerArgument);
+  const std::array<char*, 3> words = {name.data(), argument.data(), nullptr};
+  pid_t process = 0;
+  const int failure =
+      posix_spawn(&process, "/proc/self/exe", &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = failure;
+  if (failure != 0) throw_system_error("could not be given a process");
+  return process;
+}
+
+WireWriter start_request(Request request, PassLimits limits, std::string_view image) {
+  WireWriter out;
+  out.number(static_cast<uint64_t>(request));
+  out.number(limits.seconds);
+  out.number(limits.mebibytes);
+  out.text(image);
+  return out;
+}
+
+void throw_if_failed(const Verdict& verdict) {
+  if (verdict.succeeded) return;
+  const std::string log(absl::StripTrailingAsciiWhitespace(verdict.log));
+  throw Error(log.empty() ? verdict.text : verdict.text + "\nIts standard error ends:\n" + log);
+}
+
+}  // namespace
+
+Worker::Worker() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_system_error("could not be given a socket");
+  }
+  channel_ = Descriptor(ends[0]);
+  process_ = spawn_worker(Descriptor(ends[1]));
+}
+
+// Hanging up makes the worker stop the pass that it may be running, and then end.
+Worker::~Worker() {
+  shutdown(channel_.get(), SHUT_RDWR);
+  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+bool Worker::is_alive() const { return !is_readable(channel_.get(), 0); }
+
+Verdict Worker::ask(const WireWriter& request, const std::atomic<bool>* cancelled) {
+  const bool sent = send_message(channel_.get(), request.bytes());
+  while (sent && !is_readable(channel_.get(), 50)) {
+    if (cancelled && *cancelled) throw Error("was cancelled");
+  }
+  const std::optional<std::string> reply = receive_message(channel_.get());
+  if (!reply) throw Error("lost its worker process");
+  WireReader in(*reply);
+  return {in.flag(), in.text(), in.text()};
+}
+
+PassOutcome IsolatedRunner::run(std::string_view image, const PassCall& call, PassLimits limits,
+                                const std::atomic<bool>* cancelled) {
+  if (!worker_ || !worker_->is_alive()) {
+    worker_.emplace();
+    unsent_.emplace(module_);
+  }
+  Translations ids(/*is_replica=*/false);
+  Verdict verdict;
+  try {
+    WireWriter request = start_request(Request::kRun, limits, image);
+    write_delta(request, module_, unsent_->take(), ids);
+    write(request, call);
+    verdict = worker_->ask(request, cancelled);
+  } catch (...) {
+    worker_.reset();
+    throw;
+  }
+  throw_if_failed(verdict);
+
+  WireReader in(verdict.text);
+  in.flag();  // Whether it used analyses, which is for the worker to know.
+  PassOutcome outcome = read_outcome(in);
+  outcome.log = std::move(verdict.log);
+  ChangeFeed edits(module_, ChangeFeed::kFromNow);
+  apply_delta(in, module_, ids);
+  check_well_formed(module_, edits.take());
+  return outcome;
+}
+
+std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits) {
+  const Verdict verdict = Worker().ask(start_request(Request::kDescribe, limits, image), nullptr);
+  throw_if_failed(verdict);
+  WireReader in(verdict.text);
+  return read_passes(in);
+}
+
+}  // namespace hlod

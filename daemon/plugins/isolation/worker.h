@@ -1,0 +1,51 @@
+// The daemon's side of running users' plugins in other processes.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <optional>
+#include <string_view>
+
+#include "daemon/plugins/isolation/confinement.h"
+#include "daemon/plugins/isolation/wire.h"
+#include "ir/module.h"
+
+namespace hlod {
+
+// A process that lives as long as this object.
+class Worker {
+ public:
+  Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  bool is_alive() const;
+  // Throws Error if it is cancelled or the worker dies, and then the worker is of no more use.
+  Verdict ask(const WireWriter& request, const std::atomic<bool>* cancelled);
+
+ private:
+  Descriptor channel_;
+  pid_t process_ = 0;
+};
+
+// Runs passes on one module, in a worker that it keeps up to date. Failures throw Error.
+class IsolatedRunner {
+ public:
+  explicit IsolatedRunner(Module& module) : module_(module) {}
+
+  // Makes the pass's edits to the module, within the caller's transaction.
+  PassOutcome run(std::string_view image, const PassCall& call, PassLimits limits,
+                  const std::atomic<bool>* cancelled);
+
+ private:
+  Module& module_;
+  std::optional<Worker> worker_;
+  std::optional<ChangeFeed> unsent_;
+};
+
+// The passes in a library's bytes. Throws Error if it does not load.
+std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits);
+
+}  // namespace hlod

@@ -1,0 +1,118 @@
+#include "daemon/plugins/isolation/worker_main.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "cache/digest.h"
+#include "daemon/plugins/host/call.h"
+#include "daemon/plugins/host/library.h"
+#include "daemon/plugins/isolation/channel.h"
+#include "daemon/plugins/isolation/confinement.h"
+#include "daemon/plugins/isolation/delta.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+// Loads a private copy, named by its content. The process is about to end, and closes it then.
+Library load(std::string_view image) {
+  Descriptor copy =
+      anonymous_file(absl::BytesToHexString(std::string(digest_of(image).view())) + ".so");
+  write_all(copy.get(), image, "a copy of the library");
+  return Library(absl::StrCat("/proc/self/fd/", copy.release()));
+}
+
+template <typename Key>
+void translate(std::vector<Key>& ids, const Translation<Key>& translation) {
+  for (Key& id : ids) id = translation.to_local(id);
+}
+
+class Replica {
+ public:
+  Verdict serve(WireReader in) {
+    const Request request = in.choice(Request::kRun);
+    const PassLimits limits{static_cast<int64_t>(in.number()), static_cast<int64_t>(in.number())};
+    const std::string_view image = in.view();
+    if (request == Request::kDescribe) {
+      return run_confined([&] { return describe(image); }, limits, kWorkerChannel);
+    }
+    apply_delta(in, module_, ids_);
+    if (wants_analyses_) analyses();
+    const PassCall call = local_call(read_call(in));
+    Verdict verdict = run_confined([&] { return run(image, call); }, limits, kWorkerChannel);
+    // A pass that asked for analyses will ask again, and its next process should inherit them.
+    wants_analyses_ = wants_analyses_ || (verdict.succeeded && WireReader(verdict.text).flag());
+    return verdict;
+  }
+
+ private:
+  static std::string describe(std::string_view image) {
+    WireWriter out;
+    write(out, load(image).passes());
+    return out.bytes();
+  }
+
+  std::string run(std::string_view image, const PassCall& call) {
+    const Library library = load(image);
+    ChangeFeed edits(module_, ChangeFeed::kFromNow);
+    Transaction transaction(module_);
+    const PassOutcome outcome = call_pass(library, call, module_, transaction,
+                                          [&]() -> const Analyses& { return analyses(); });
+    transaction.commit();
+    WireWriter out;
+    out.number(analyses_.has_value());
+    write(out, outcome);
+    write_delta(out, module_, edits.take(), ids_);
+    return out.bytes();
+  }
+
+  const Analyses& analyses() {
+    if (!analyses_) analyses_.emplace(module_);
+    analyses_->update();
+    return *analyses_;
+  }
+
+  PassCall local_call(PassCall call) const {
+    translate(call.backlog.instructions, ids_.instructions);
+    translate(call.backlog.users_changed, ids_.instructions);
+    translate(call.backlog.computations, ids_.computations);
+    translate(call.backlog.callers_changed, ids_.computations);
+    return call;
+  }
+
+  Module module_;
+  Translations ids_{/*is_replica=*/true};
+  std::optional<Analyses> analyses_;
+  bool wants_analyses_ = false;
+};
+
+}  // namespace
+
+void be_plugin_worker() {
+  // The daemon's sockets must close when the daemon closes them.
+  closefrom(kWorkerChannel + 1);
+  std::signal(SIGCHLD, SIG_DFL);
+  Replica replica;
+  while (const std::optional<std::string> request = receive_message(kWorkerChannel)) {
+    Verdict verdict;
+    bool is_sound = true;
+    try {
+      verdict = replica.serve(WireReader(*request));
+    } catch (const std::exception& error) {
+      verdict.text = std::string("could not be run: ") + error.what();
+      is_sound = false;
+    }
+    WireWriter reply;
+    reply.number(verdict.succeeded);
+    reply.text(verdict.text);
+    reply.text(verdict.log);
+    if (!send_message(kWorkerChannel, reply.bytes()) || !is_sound) break;
+  }
+  _exit(0);
+}
+
+}  // namespace hlod

@@ -1,0 +1,141 @@
+// pass/run, pass/list, plugin/load and plugin/unload.
+#include "daemon/server/methods.h"
+
+#include <absl/strings/str_join.h>
+
+#include "daemon/plugins/run_passes.h"
+#include "daemon/plugins/service.h"
+#include "daemon/server/positions.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+PluginService& plugins(Call& call) { return call.services().get<PluginService>(); }
+
+template <typename Items, typename Convert>
+Json::Array array_of(const Items& items, Convert convert) {
+  Json::Array array;
+  array.reserve(items.size());
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json pass_json(const PassRef& pass) {
+  const auto option = [](const OptionInfo& o) {
+    return Json::Object{{"name", o.name},
+                        {"type", name_of(o.type)},
+                        {"default", o.default_value},
+                        {"description", o.description}};
+  };
+  const auto rule = [](const RuleInfo& r) {
+    return Json::Object{{"name", r.name}, {"description", r.description}};
+  };
+  Json json = Json::Object{{"name", pass.info->name},
+                           {"description", pass.info->description},
+                           {"library", pass.plugin->path},
+                           {"bundled", pass.plugin->is_bundled()},
+                           {"options", array_of(pass.info->options, option)},
+                           {"rules", array_of(pass.info->rules, rule)}};
+  if (!pass.info->alias.empty()) json.set("alias", pass.info->alias);
+  return json;
+}
+
+Json event_json(const PluginEvent& event) {
+  if (!event.plugin) return Json::Object{{"path", event.path}, {"error", event.error}};
+  const auto name = [](const PassInfo& pass) { return pass.name; };
+  return Json::Object{{"path", event.path}, {"passes", array_of(event.plugin->passes, name)}};
+}
+
+Json result_json(const PassResult& result, const Positions& positions) {
+  const auto remark = [&](const LocatedRemark& r) {
+    Json json = Json::Object{{"pass", r.pass},
+                             {"rule", r.rule},
+                             {"applied", r.applied},
+                             {"computation", r.computation},
+                             {"instruction", r.instruction},
+                             {"message", r.message}};
+    if (r.span) json.set("range", positions.range(*r.span));
+    return json;
+  };
+  const auto run = [](const PassReport& report) {
+    Json json = Json::Object{
+        {"pass", report.pass}, {"changed", report.changed}, {"seconds", report.seconds}};
+    if (!report.log.empty()) json.set("log", report.log);
+    if (!report.verdict.empty()) json.set("validation", report.verdict);
+    return json;
+  };
+  Json json = Json::Object{{"changed", result.changed}};
+  json.set("edits", positions.edits(result.edits));
+  json.set("remarks", array_of(result.remarks, remark));
+  json.set("runs", array_of(result.reports, run));
+  return json;
+}
+
+Pipeline pipeline_from(Field passes, const PassTable& table) {
+  const bool is_list = passes.json().get_if<Json::Array>() != nullptr;
+  try {
+    return parse_pipeline(is_list ? absl::StrJoin(passes.strings(), ",") : passes.string(), table);
+  } catch (const Error& error) {
+    throw RpcError(ErrorCode::kInvalidParams, error.what());
+  }
+}
+
+PassResult run_for(Call& call, const Pipeline& pipeline, bool apply) {
+  try {
+    return run_passes(call.file(), pipeline,
+                      {.edits = true,
+                       .remarks = true,
+                       .validate = call.params()["validate"].boolean_or(false),
+                       .will_apply = apply,
+                       .limits = plugins(call).limits(),
+                       .cancelled = &call.cancelled()});
+  } catch (const Error&) {
+    call.throw_if_cancelled();
+    throw;
+  }
+}
+
+Json run(Call& call) {
+  const Pipeline pipeline = pipeline_from(call.params()["passes"], plugins(call).passes());
+  const bool apply = call.params()["apply"].boolean_or(false);
+  OpenDocument& document = call.document();
+  if (apply && document.owner() == OpenDocument::kEditor) {
+    throw RpcError(ErrorCode::kInvalidParams,
+                   "only its editor changes this document: leave out 'apply' and apply the edits");
+  }
+  const PassResult result = run_for(call, pipeline, apply);
+  Json reply = result_json(result, Positions(document.file(), call.client().encoding()));
+  if (apply) {
+    if (!result.edits.empty()) document.apply(result.edits);
+    note_applied(result);
+  }
+  reply.set("version", document.version());
+  return reply;
+}
+
+Json list(Call& call) {
+  return Json::Object{{"passes", array_of(plugins(call).passes().passes(), pass_json)}};
+}
+
+std::string path_from(Call& call) { return absolute_path(call.params()["path"].string()); }
+
+Json load(Call& call) {
+  return Json::Object{{"plugins", array_of(plugins(call).load(path_from(call)), event_json)}};
+}
+
+Json unload(Call& call) {
+  plugins(call).unload(path_from(call));
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<Method> pass_methods() {
+  return {{"pass/run", run, Method::kDocument},
+          {"pass/list", list, Method::kConcurrent},
+          {"plugin/load", load, Method::kImmediate},
+          {"plugin/unload", unload, Method::kImmediate}};
+}
+
+}  // namespace hlod

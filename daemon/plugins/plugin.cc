@@ -1,0 +1,151 @@
+#include "daemon/plugins/plugin.h"
+
+#include <elf.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "daemon/plugins/host/library.h"
+#include "daemon/plugins/isolation/worker.h"
+#include "daemon/system/files.h"
+#include "daemon/system/log.h"
+#include "ir/error.h"
+#include "ir/suggest.h"
+
+namespace hlod {
+namespace {
+
+constexpr int64_t kLibraryBytes = int64_t{512} << 20;
+
+std::string read_library(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) throw Error(std::strerror(errno));
+  if (!S_ISREG(status.st_mode)) throw Error("it is not a file");
+  if (status.st_size > kLibraryBytes) throw Error("it is larger than the limit of 512 MiB");
+  return read_file(path);
+}
+
+// The loader would map what the headers promise, and die on touching what is not there.
+void check_whole(std::string_view image) {
+  if (!image.starts_with(std::string_view(ELFMAG).substr(0, image.size()))) {
+    throw Error("it is not a shared library");
+  }
+  const auto require_bytes = [&](uint64_t offset, uint64_t size) {
+    if (offset > image.size() || size > image.size() - offset) throw Error("it is truncated");
+  };
+  Elf64_Ehdr header;
+  require_bytes(0, sizeof(header));
+  std::memcpy(&header, image.data(), sizeof(header));
+  require_bytes(header.e_shoff, uint64_t{header.e_shnum} * header.e_shentsize);
+  require_bytes(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+  for (size_t i = 0; i < header.e_phnum; ++i) {
+    Elf64_Phdr segment;
+    std::memcpy(&segment, image.data() + header.e_phoff + i * sizeof(segment), sizeof(segment));
+    require_bytes(segment.p_offset, segment.p_filesz);
+  }
+}
+
+bool is_called(const PassInfo& pass, std::string_view name) {
+  return !name.empty() && (pass.name == name || pass.alias == name);
+}
+
+// One broken bundled plugin should not take the others with it.
+PassTable load_bundled() {
+  PassTable table;
+  for (const std::string& path : libraries_in(installation_prefix() + "/lib/hlod/plugins")) {
+    try {
+      auto library = std::make_shared<const Library>(path);
+      table.add(std::make_shared<const Plugin>(Plugin{path, library->passes(), library}));
+    } catch (const Error& error) {
+      log(LogLevel::kWarning, "cannot load plugin " + path + ": " + error.what());
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits) {
+  Plugin plugin{.path = path};
+  try {
+    plugin.image = read_library(path);
+    check_whole(plugin.image);
+    plugin.digest = digest_of(plugin.image);
+    plugin.passes = describe_isolated(plugin.image, limits);
+  } catch (const Error& error) {
+    std::string message = "cannot load plugin " + path + ": " + error.what();
+    if (message.find("cannot open shared object") != std::string::npos &&
+        plugin.image.find("$ORIGIN") != std::string::npos) {
+      message +=
+          "; hlod loads a private copy, so $ORIGIN is not the library's folder: link it with an "
+          "absolute rpath";
+    }
+    throw Error(message);
+  }
+  return std::make_shared<const Plugin>(std::move(plugin));
+}
+
+const PassTable& PassTable::bundled() {
+  static const PassTable kTable = load_bundled();
+  return kTable;
+}
+
+void PassTable::add(std::shared_ptr<const Plugin> plugin) {
+  for (const PassRef& other : passes()) {
+    if (other.plugin->path == plugin->path) continue;
+    for (const PassInfo& pass : plugin->passes) {
+      for (const std::string& name : {pass.name, pass.alias}) {
+        if (!is_called(*other.info, name)) continue;
+        throw Error("cannot load plugin " + plugin->path + ": the name '" + name +
+                    "' is taken by a pass of " + other.plugin->path);
+      }
+    }
+  }
+  remove(plugin->path);
+  plugins_.push_back(std::move(plugin));
+}
+
+bool PassTable::remove(std::string_view path) {
+  return std::erase_if(plugins_, [&](const auto& plugin) { return plugin->path == path; }) != 0;
+}
+
+PassRef PassTable::find(std::string_view name) const {
+  const std::vector<PassRef> all = passes();
+  for (const PassRef& pass : all) {
+    if (is_called(*pass.info, name)) return pass;
+  }
+  Suggester suggester(name);
+  for (const PassRef& pass : all) {
+    suggester.consider(pass.info->name);
+    if (!pass.info->alias.empty()) suggester.consider(pass.info->alias);
+  }
+  throw Error("unknown pass '" + std::string(name) + "'" + suggester.hint());
+}
+
+std::vector<PassRef> PassTable::passes() const {
+  std::vector<PassRef> all;
+  for (const auto& plugin : plugins_) {
+    for (const PassInfo& pass : plugin->passes) all.push_back({plugin, &pass});
+  }
+  std::ranges::sort(all, {}, [](const PassRef& pass) { return std::string_view(pass.info->name); });
+  return all;
+}
+
+std::string installation_prefix() {
+  return std::filesystem::path(program_path()).parent_path().parent_path();
+}
+
+std::vector<std::string> libraries_in(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator entry(folder, failure), end; entry != end;
+       entry.increment(failure)) {
+    if (entry->path().extension() == ".so") paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+}  // namespace hlod

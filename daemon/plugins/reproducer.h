@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "daemon/plugins/run_passes.h"
+
+namespace hlod {
+
+// Saves the module that a pass failed on, and returns a line with the command that fails the same
+// way, or with the reason why there is none. Only the latest few modules are kept.
+std::string leave_reproducer(const Module& module, const Step& step, const PassSettings& settings);
+
+}  // namespace hlod

@@ -1,0 +1,69 @@
+#include "daemon/plugins/run_passes.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "daemon/plugins/session.h"
+#include "daemon/workspace/diagnostics.h"
+#include "ir/error.h"
+#include "ir/text/printer.h"
+#include "ir/text/text_edits.h"
+
+namespace hlod {
+namespace {
+
+void require_valid(HloFile& file) {
+  for (const Diagnostic& diagnostic : diagnostics_of(file)) {
+    if (diagnostic.severity != Severity::kError) continue;
+    throw Error(absl::StrCat("passes need a module without errors, but line ",
+                             file.position_of(diagnostic.where.begin).line + 1,
+                             " has one: ", diagnostic.message));
+  }
+}
+
+std::optional<Span> locate(const Unit& unit, const Remark& remark) {
+  const ComputationId scope = unit.module().find_computation(remark.computation);
+  const InstructionId id = scope ? unit.module().find(scope, remark.instruction) : InstructionId{};
+  const std::optional<Span> span = id ? unit.document().name_span_of(id) : std::nullopt;
+  return span ? std::optional(unit.in_file(*span)) : span;
+}
+
+void run_on_unit(Unit& unit, const Pipeline& pipeline, const PassSettings& settings,
+                 PassResult& result) {
+  const size_t first_remark = result.remarks.size();
+  {
+    Session session(unit, settings, result);
+    const bool changed = session.run(pipeline);
+    result.changed = result.changed || changed;
+    if (settings.text) absl::StrAppend(&result.text, print_module(unit.module()));
+    if (settings.edits && changed) {
+      for (TextEdit& edit : text_edits(unit.document(), session.transaction())) {
+        result.edits.push_back({unit.in_file(edit.span), std::move(edit.text)});
+      }
+    }
+    if (settings.will_apply) session.leave_bookmarks();
+  }
+  // Only now does the module agree with its text again.
+  for (LocatedRemark& remark : std::span(result.remarks).subspan(first_remark)) {
+    remark.span = locate(unit, remark);
+  }
+}
+
+}  // namespace
+
+PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings) {
+  require_valid(file);
+  PassResult result;
+  for (const std::unique_ptr<Unit>& unit : file.units()) {
+    if (settings.text && unit != file.units().front()) result.text += kModuleSeparator;
+    run_on_unit(*unit, pipeline, settings, result);
+  }
+  return result;
+}
+
+void note_applied(const PassResult& result) {
+  for (const auto& [weak, bookmark] : result.bookmarks) {
+    if (const std::shared_ptr<Backlog> backlog = weak.lock()) backlog->reset(bookmark);
+  }
+}
+
+}  // namespace hlod

@@ -1,0 +1,63 @@
+// The plugins that a daemon has loaded for its clients.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "daemon/plugins/file_watcher.h"
+#include "daemon/plugins/plugin.h"
+
+namespace hlod {
+
+// How loading one library went.
+struct PluginEvent {
+  std::string path;
+  std::shared_ptr<const Plugin> plugin;  // Null if it failed. The last good version then stays.
+  std::string error;
+};
+
+// Reloads a library when its file changes. Any thread may use it; get it from `services()`.
+class PluginService {
+ public:
+  PluginService() = default;
+  PluginService(const PluginService&) = delete;
+  PluginService& operator=(const PluginService&) = delete;
+  ~PluginService();
+
+  // The bundled passes and the loaded ones, as they are now.
+  PassTable passes() const;
+  PassLimits limits() const;
+  void set_limits(PassLimits limits);
+  // Called on the watching thread after each reload. Once this returns, the old one is not.
+  void set_listener(std::function<void(const PluginEvent&)> listener);
+
+  // An absolute path: a library, or a folder with all the libraries that it has or will have.
+  // Throws Error if a library does not load; for a folder, the events say which did not.
+  std::vector<PluginEvent> load(const std::string& path);
+  // Throws Error unless `load` was given that path.
+  void unload(const std::string& path);
+
+ private:
+  std::optional<PluginEvent> load_if_changed(const std::string& path);
+  std::vector<std::string> wanted_libraries() const;
+  void update_watches();
+  void follow_changes();
+
+  // Held while a library is tried, which takes a while; runs only wait for `state_mutex_`.
+  std::mutex loading_mutex_;
+  std::set<std::string> libraries_, folders_;
+  std::function<void(const PluginEvent&)> listener_;
+  std::optional<FileWatcher> watcher_;
+  std::thread follower_;
+
+  mutable std::mutex state_mutex_;
+  std::optional<PassTable> table_;  // None until a library is loaded.
+  PassLimits limits_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,163 @@
+#include "daemon/plugins/session.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "daemon/plugins/host/call.h"
+#include "daemon/plugins/isolation/worker.h"
+#include "daemon/plugins/reproducer.h"
+#include "daemon/plugins/validate_pass.h"
+#include "ir/error.h"
+#include "ir/text/printer.h"
+
+namespace hlod {
+namespace {
+
+constexpr int kMostRounds = 100;
+constexpr size_t kQuotedBytes = 400;
+
+// A pass that builds something only to discard it has changed nothing.
+bool leaves_a_trace(const Module& module, const Transaction& transaction) {
+  absl::flat_hash_set<InstructionId> added;
+  absl::flat_hash_set<ComputationId> added_computations;
+  const auto is_added = [&]<typename Key>(Key id) {
+    if constexpr (std::is_same_v<Key, InstructionId>) {
+      return added.contains(id);
+    } else {
+      return added_computations.contains(id);
+    }
+  };
+  const auto lasts = [&]<typename Entry>(const Entry& entry) {
+    if constexpr (std::is_same_v<Entry, Transaction::Added>) added.insert(entry.id);
+    if constexpr (std::is_same_v<Entry, Transaction::ComputationAdded>)
+      added_computations.insert(entry.id);
+    if constexpr (requires { entry.id; }) {
+      return module.contains(entry.id) || !is_added(entry.id);
+    } else {
+      return true;
+    }
+  };
+  return std::ranges::any_of(transaction.log(),
+                             [&](const auto& entry) { return std::visit(lasts, entry); });
+}
+
+std::string describe(const Module& module, const Fault& fault) {
+  if (!fault.where.instruction) return fault.message;
+  std::string text = print_instruction(module, fault.where.instruction, /*percent=*/false);
+  if (text.size() > kQuotedBytes) text = text.substr(0, kQuotedBytes) + "...";
+  return absl::StrCat(fault.message, "\n  ", text);
+}
+
+}  // namespace
+
+Session::Session(Unit& unit, const PassSettings& settings, PassResult& result)
+    : unit_(unit), settings_(settings), result_(result), transaction_(unit.module()) {}
+
+Session::~Session() {
+  transaction_.undo();
+  for (auto& [backlog, as_found] : backlogs_) backlog->reset(std::move(as_found));
+}
+
+bool Session::run(const Pipeline& pipeline) {
+  bool changed = false;
+  for (const Step& step : pipeline) {
+    changed |= step.pass.info ? run_pass(step) : run_to_fixed_point(step.repeated);
+  }
+  return changed;
+}
+
+bool Session::run_to_fixed_point(const Pipeline& pipeline) {
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (!run(pipeline)) return round > 0;
+  }
+  const auto last = std::find_if(result_.reports.rbegin(), result_.reports.rend(),
+                                 [](const PassReport& report) { return report.changed; });
+  throw Error(absl::StrCat("no fixed point after ", kMostRounds, " rounds: pass '", last->pass,
+                           "' still changes the module"));
+}
+
+bool Session::run_pass(const Step& step) {
+  const auto is_cancelled = [&] { return settings_.cancelled && *settings_.cancelled; };
+  PassReport report{.pass = step.pass.info->name};
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    if (is_cancelled()) throw Error("was cancelled");
+    transact(step, report);
+  } catch (const Error& error) {
+    throw Error(absl::StrCat(
+        "pass '", report.pass, "' failed: ", error.what(),
+        is_cancelled() ? "" : "\n" + leave_reproducer(unit_.module(), step, settings_)));
+  }
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  result_.reports.push_back(std::move(report));
+  return result_.reports.back().changed;
+}
+
+void Session::transact(const Step& step, PassReport& report) {
+  Backlog& backlog = backlog_of(step);
+  const PassCall request{step.pass.info->name, step.options,
+                         settings_.remarks || settings_.validate, backlog.current()};
+  ChangeFeed own_edits(unit_.module(), ChangeFeed::kFromNow);
+  Transaction transaction(unit_.module());
+  PassOutcome outcome = call(step, request, transaction);
+  report.changed = leaves_a_trace(unit_.module(), transaction);
+  if (report.changed) {
+    verify();
+    if (settings_.validate)
+      report.verdict = validate_pass(unit_.module(), transaction, step, outcome.remarks);
+    transaction.commit();
+  } else {
+    transaction.undo();
+  }
+
+  if (outcome.following == Following::kSawOwnEdits) backlog.reset();
+  if (outcome.following == Following::kSawBacklog) backlog.reset(own_edits.take());
+  report.log = std::move(outcome.log);
+  if (!settings_.remarks) return;
+  for (Remark& remark : outcome.remarks) result_.remarks.push_back({std::move(remark)});
+}
+
+PassOutcome Session::call(const Step& step, const PassCall& call, const Transaction& transaction) {
+  const Plugin& plugin = *step.pass.plugin;
+  if (plugin.is_bundled()) {
+    return call_pass(*plugin.library, call, unit_.module(), transaction,
+                     [&]() -> const Analyses& { return unit_.analyses(); });
+  }
+  auto& runner = unit_.attachments().get<IsolatedRunner>(unit_.module());
+  return runner.run(plugin.image, call, settings_.limits, settings_.cancelled);
+}
+
+void Session::verify() {
+  const Module& module = unit_.module();
+  std::vector<Fault> faults = unit_.verifier().faults();
+  std::erase_if(faults, [](const Fault& fault) { return fault.severity != Severity::kError; });
+  if (faults.empty()) return;
+  const auto place = [&](const Fault& fault) {
+    const InstructionId id = fault.where.instruction;
+    return std::tuple(!id, id ? module.order(module.parent(id)) : 0, id ? module.order(id) : 0,
+                      std::string_view(fault.message));
+  };
+  throw Error("left invalid HLO: " + describe(module, std::ranges::min(faults, {}, place)));
+}
+
+Backlog& Session::backlog_of(const Step& step) {
+  const std::string key = step.text().append(step.pass.plugin->digest.view());
+  const std::shared_ptr<Backlog> backlog =
+      unit_.attachments().get<Backlogs>(unit_.module()).of(key);
+  if (std::ranges::count(backlogs_, backlog, &BorrowedBacklog::backlog) == 0) {
+    backlogs_.push_back({backlog, backlog->current()});
+  }
+  return *backlog;
+}
+
+void Session::leave_bookmarks() {
+  for (const auto& [backlog, as_found] : backlogs_) {
+    if (auto bookmark = backlog->bookmark())
+      result_.bookmarks.emplace_back(backlog, *std::move(bookmark));
+  }
+}
+
+}  // namespace hlod
