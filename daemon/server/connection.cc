@@ -84,26 +84,23 @@ struct Connection::Task {
 };
 
 void Connection::start(Server& server, std::shared_ptr<Channel> channel, OnEnd on_end) {
-  std::make_shared<Connection>(server, std::move(channel), std::move(on_end))->read();
+  auto connection = std::make_shared<Connection>(server, std::move(channel), std::move(on_end));
+  server.enter(connection);
+  connection->read();
 }
 
 Connection::Connection(Server& server, std::shared_ptr<Channel> channel, OnEnd on_end)
     : server_(server),
       id_(++server.counters().connections),
       channel_(std::move(channel)),
-      on_end_(std::move(on_end)) {
-  ++server_.counters().clients;
-}
+      on_end_(std::move(on_end)) {}
 
 Connection::~Connection() {
   if (!server_.is_stopped()) {
     on_end_(exit_status());
     if (ending_ == Ending::kServer) server_.stop_after(channel_);
   }
-  for (const DocumentKey& key : server_.workspace().editor_documents(id_)) {
-    server_.workspace().close(key);
-  }
-  --server_.counters().clients;
+  server_.leave(id_);
 }
 
 // A client that sends faster than we work is slowed down. But while its queues stand still behind

@@ -31,6 +31,7 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
   void schedule(const std::string& uri, Json (*handle)(Call&)) override;
   void cancel(const Json& request_id) override;
   void finish(Ending ending) override { ending_ = ending; }
+  void cancel_all();
 
  private:
   class Batch;
@@ -48,7 +49,6 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
   void answer(Task& task, std::string text);
   void refuse(Task& task, const RpcError& error);
   void cancel(Task& task);
-  void cancel_all();
 
   Server& server_;
   const uint64_t id_;

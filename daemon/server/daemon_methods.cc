@@ -30,7 +30,7 @@ Json stats(Call& call) {
   for (const DocumentSummary& each : summary.documents) modules.push_back(document_json(each));
   return Json::Object{{"pid", getpid()},
                       {"uptime_seconds", call.server().uptime() / std::chrono::seconds(1)},
-                      {"clients", counters.clients.load()},
+                      {"clients", call.server().client_count()},
                       {"requests", counters.requests.load()},
                       {"notifications", counters.notifications.load()},
                       {"memory", summary.memory},

@@ -81,7 +81,7 @@ void Server::admit(int socket) {
 
 // Idle means a whole period in which no client was connected.
 void Server::exit_if_idle(uint64_t connections_before) {
-  const bool is_alone = counters_.clients == 0;
+  const bool is_alone = client_count() == 0;
   const uint64_t connections = counters_.connections;
   if (is_alone && connections == connections_before && workspace_.unsaved_count() == 0) {
     log(LogLevel::kInfo, "idle, so exiting");
@@ -90,8 +90,37 @@ void Server::exit_if_idle(uint64_t connections_before) {
   loop_.after(options_.idle_exit, [=, this] { exit_if_idle(is_alone ? connections : UINT64_MAX); });
 }
 
+void Server::enter(const std::shared_ptr<Connection>& connection) {
+  const std::lock_guard lock(mutex_);
+  connections_.emplace(connection->id(), connection);
+}
+
+void Server::leave(uint64_t connection_id) {
+  for (const DocumentKey& key : workspace_.editor_documents(connection_id)) workspace_.close(key);
+  const std::lock_guard lock(mutex_);
+  connections_.erase(connection_id);
+}
+
+size_t Server::client_count() {
+  const std::lock_guard lock(mutex_);
+  return connections_.size();
+}
+
+std::vector<std::shared_ptr<Connection>> Server::connections() {
+  std::vector<std::shared_ptr<Connection>> alive;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, connection] : connections_) {
+    if (auto held = connection.lock()) alive.push_back(std::move(held));
+  }
+  return alive;
+}
+
+void Server::notify_all(std::string_view method, const Json& params) {
+  for (const auto& connection : connections()) connection->notify(method, params);
+}
+
 void Server::stop_listening() {
-  const std::lock_guard lock(socket_mutex_);
+  const std::lock_guard lock(mutex_);
   socket_file_.reset();
 }
 
@@ -103,6 +132,7 @@ void Server::stop_after(const std::shared_ptr<Channel>& channel) {
 void Server::stop() {
   is_stopped_ = true;
   stop_listening();
+  for (const auto& connection : connections()) connection->cancel_all();
   scheduler_.stop();
 }
 

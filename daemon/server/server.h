@@ -10,8 +10,11 @@
 #include "daemon/system/socket.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/event_loop.h"
+#include "protocol/json.h"
 
 namespace hlod {
+
+class Connection;
 
 // Grows when a method changes in a way that a client could trip over.
 inline constexpr int kProtocolVersion = 1;
@@ -32,6 +35,12 @@ class Server {
   int serve_socket(const Descriptor& listener, const std::string& path);
   int serve_standard_streams();  // Throws Error if the output fails.
 
+  // A connection enters when it starts and leaves when it ends.
+  void enter(const std::shared_ptr<Connection>& connection);
+  void leave(uint64_t connection_id);
+  size_t client_count();
+  void notify_all(std::string_view method, const Json& params);
+
   void stop_listening();
   bool is_stopped() const { return is_stopped_; }
   // Ends the server once the channel has sent what it holds.
@@ -43,12 +52,13 @@ class Server {
   Attachments& services() { return services_; }
 
   struct Counters {
-    std::atomic<uint64_t> connections = 0, clients = 0, requests = 0, notifications = 0;
+    std::atomic<uint64_t> connections = 0, requests = 0, notifications = 0;
   };
   Counters& counters() { return counters_; }
   std::chrono::steady_clock::duration uptime() const;
 
  private:
+  std::vector<std::shared_ptr<Connection>> connections();
   void admit(int socket);
   void exit_if_idle(uint64_t connections_before);
   void stop();
@@ -60,7 +70,8 @@ class Server {
   Counters counters_;
   std::atomic<int> status_ = 0;
   std::atomic<bool> is_stopped_ = false;
-  std::mutex socket_mutex_;
+  std::mutex mutex_;
+  std::map<uint64_t, std::weak_ptr<Connection>> connections_;
   std::optional<SocketFile> socket_file_;
   Workspace workspace_;
   EventLoop loop_;
