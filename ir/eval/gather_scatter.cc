@@ -37,6 +37,8 @@ void for_each_block_element(const Operation& op, const Vocabulary& names, const 
   Ints last_start = array.dimensions();
   for (int64_t& start : last_start) --start;
   for (size_t i = 0; i < in_array.size(); ++i) last_start[in_array[i]] -= block_sizes[i] - 1;
+  // XLA lets an index name a batch dimension too, where it must not move the block any further.
+  for (const int64_t d : array_batching) last_start[d] = 0;
 
   const int64_t vector_dimension = op.attributes().integer(Attr::kIndexVectorDim);
   const Ints outer = other_dimensions(indices.shape().rank(), {&vector_dimension, 1});
