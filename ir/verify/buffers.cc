@@ -8,10 +8,6 @@ namespace {
 
 constexpr Attr kAliasing = Attr::kOutputToOperandAliasing;
 
-std::string_view target_of(const Check& check) {
-  return check.attributes().text(Attr::kCustomCallTarget);
-}
-
 bool may_hold_buffers(const Check& check) {
   const Module& module = check.module();
   switch (check.opcode()) {
@@ -59,8 +55,8 @@ void check_buffer_holder(Check& check) {
   }
 }
 
-void check_buffer_flow(Check& check) {
-  if (target_of(check) == "\"CreateBuffer\"") return;
+void check_buffer_flow(Check& check, bool gives_buffer) {
+  if (check.attributes().text(Attr::kCustomCallTarget) == "\"CreateBuffer\"") return;
   std::map<Position, int> aliased;
   for (OutputAlias& alias : output_aliases_of(check.attributes())) {
     ++aliased[{-1, std::move(alias.output_index)}];
@@ -68,6 +64,8 @@ void check_buffer_flow(Check& check) {
   }
   expect_each_aliased_once(check, aliased, -1, check.declared());
   for (int64_t i = 0; i < check.operand_count(); ++i) {
+    // One wide tuple may feed many calls that have nothing to do with buffers.
+    if (!gives_buffer && !check.operand(i).is_buffer()) continue;
     expect_each_aliased_once(check, aliased, i, check.operand(i));
   }
 }

@@ -68,7 +68,7 @@ struct DeviceCounts {
 
 // What the callers of a computation make of it.
 struct Role {
-  bool is_fused = false, is_asynchronous = false;
+  bool is_fused = false, is_fused_twice = false, is_asynchronous = false;
   friend bool operator==(const Role&, const Role&) = default;
 };
 

@@ -8,13 +8,13 @@ namespace hlod::verify {
 namespace {
 
 constexpr auto kCodeNames = std::to_array<std::string_view>({
-    "shape-mismatch",   "operand-count",    "operand-shape",
-    "element-type",     "out-of-range",     "invalid-attribute",
-    "callee-signature", "parameter-number", "entry-layout",
-    "invalid-alias",    "unpaired",         "channel",
-    "replica-groups",   "sharding",         "stray-instruction",
-    "execution-thread", "buffer-use",       "unbounded-dimension",
-    "not-contiguous",   "legacy-form",
+    "shape-mismatch",      "operand-count",    "operand-shape",
+    "element-type",        "out-of-range",     "invalid-attribute",
+    "callee-signature",    "parameter-number", "entry-layout",
+    "invalid-alias",       "unpaired",         "channel",
+    "replica-groups",      "sharding",         "stray-instruction",
+    "shared-fusion",       "execution-thread", "buffer-use",
+    "unbounded-dimension", "not-contiguous",   "legacy-form",
 });
 static_assert(kCodeNames.size() == static_cast<size_t>(Code::kLegacyForm) + 1);
 

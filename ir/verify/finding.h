@@ -29,6 +29,7 @@ enum class Code : uint8_t {
   kReplicaGroups,
   kSharding,
   kStrayInstruction,
+  kSharedFusion,
   kExecutionThread,
   kBufferUse,
   kUnboundedDimension,

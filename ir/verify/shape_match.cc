@@ -79,10 +79,16 @@ Shape mended(const Shape& expected, const Shape& found, Match match) {
                       keeps_layout ? found.layout() : expected.layout(), expected.dynamic_mask());
 }
 
+int64_t leaf_count(const Shape& shape) {
+  int64_t count = shape.is_tuple() ? 0 : 1;
+  for (const Shape& element : shape.elements()) count += leaf_count(element);
+  return count;
+}
+
 int64_t unpadded_bytes(const Shape& array) {
   const int64_t packed = array.layout().element_bits;
-  const int64_t bits = packed > 0 && packed < 8 ? packed : 8 * byte_width(array.type());
-  return (array.element_count() * bits + 7) / 8;
+  if (packed > 0 && packed < 8) return (array.element_count() * packed + 7) / 8;
+  return array.element_count() * byte_width(array.type());
 }
 
 }  // namespace hlod::verify

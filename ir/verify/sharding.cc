@@ -69,13 +69,6 @@ struct Sharding {
   absl::InlinedVector<ArraySharding, 1> arrays;
 };
 
-// An empty tuple within a tuple takes no sharding.
-size_t leaf_count(const Shape& shape) {
-  size_t count = 0;
-  for_each_leaf(shape, [&](const ShapeIndex&, const Shape&) { ++count; });
-  return count;
-}
-
 // What is wrong, or nothing. `device_count` is one if the header does not say.
 std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t device_count) {
   Ints devices = sharding.named_devices;

@@ -1,5 +1,7 @@
 #include "ir/verify/structure.h"
 
+#include <algorithm>
+
 #include "ir/verify/rules/rules.h"
 
 namespace hlod::verify {
@@ -34,10 +36,27 @@ void check_parameter_number(Check& check) {
   }
 }
 
+void check_parameter_replication(Check& check) {
+  const Attribute* flags = check.attributes().find(Attr::kParameterReplication);
+  if (flags == nullptr) return;
+  const int64_t found = flags->text() == "{}" ? 0 : std::ranges::count(flags->text(), ',') + 1;
+  const int64_t expected = leaf_count(check.declared());
+  if (found == expected) return;
+  check.report(Attr::kParameterReplication, Code::kInvalidAttribute,
+               "parameter_replication: expected ", Count{expected, "flag"}, ", found ", found);
+}
+
 void check_role(Check& check) {
   const Module& module = check.module();
-  if (module.is_root(check.id())) return;
   const ComputationId parent = module.parent(check.id());
+  if (module.is_root(check.id())) {
+    if (!check.role().is_fused_twice) return;
+    check
+        .report(Anchor::kName, Code::kSharedFusion,
+                "several fusions call this computation, but each needs its own")
+        .fault.where = anchor_at(parent);
+    return;
+  }
   const Opcode opcode = check.opcode();
   if (check.role().is_asynchronous) {
     // Transfers may be started as a group.
@@ -99,8 +118,9 @@ void check_instruction(Check& check) {
     return;
   }
   apply_rule(check);
+  if (instruction.opcode == Opcode::kParameter) check_parameter_replication(check);
   if (survey.has_buffer) check_buffer_holder(check);
-  if (instruction.opcode == Opcode::kCustomCall) check_buffer_flow(check);
+  if (instruction.opcode == Opcode::kCustomCall) check_buffer_flow(check, survey.has_buffer);
   if (instruction.attributes.has(Attr::kSharding)) check_sharding(check);
   if (!instruction.callees.empty()) check_sharding_agreement(check);
 }

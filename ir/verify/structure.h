@@ -19,7 +19,7 @@ void check_sharding_agreement(Check& check);
 
 // buffers.cc. For an instruction with a `b(...)` in its shape, and for a custom call.
 void check_buffer_holder(Check& check);
-void check_buffer_flow(Check& check);
+void check_buffer_flow(Check& check, bool gives_buffer);
 
 // entry.cc
 void check_entry_parameter(Check& check);

@@ -93,16 +93,16 @@ struct Verifier::State {
   // one visit to each instruction is enough.
   void check_everything(const ChangeSet& changes) {
     faces.reserve(module.instruction_capacity());
-    if (module.instruction_capacity() > 0) faces[InstructionId{module.instruction_capacity() - 1}];
+
     for (auto id = changes.computations.rbegin(); id != changes.computations.rend(); ++id) {
       remember(*id);
       for (InstructionId instruction : module.instructions(*id)) {
         remember(instruction);
         check(instruction);
       }
-      computations[*id].parameters_changed = false;
     }
-    touched_computations.take();
+    for (ComputationId id : touched_computations.take())
+      computations[id].parameters_changed = false;
     touched_numbers.clear();
     header_is_stale = true;
   }
@@ -203,7 +203,8 @@ struct Verifier::State {
     ComputationState& state = computations[id];
     const InstructionId root = module[id].root;
     state.parameters_changed = false;
-    state.role = {state.fusion_callers > 0, state.asynchronous_callers > 0};
+    state.role = {state.fusion_callers > 0, state.fusion_callers > 1,
+                  state.asynchronous_callers > 0};
     state.root = root;
     state.root_shape = root ? module[root].shape : Shape();
     state.root_sharding = root ? module[root].attributes.text(Attr::kSharding) : "";

@@ -211,7 +211,8 @@ void ragged_all_to_all_rule(Check& check) {
   if (offsets.rank() != 1 && offsets.rank() != 2) {
     check.fail(Operand{2}, Code::kOperandShape, "offsets must have rank 1 or 2, found ", offsets);
   }
-  for (int64_t i = 3; i < 6; ++i) check.expect_operand(i, offsets);
+  for (int64_t i = 3; i < 6; ++i)
+    check.expect_operand(i, offsets, {.layouts = Match::kWholeLayout});
   check.result(check.array(1));
 }
 

@@ -10,19 +10,18 @@ bool expect_domain(Check& check, ElementType type) {
   using enum Opcode;
   // clang-format off
   switch (check.opcode()) {
-    case kAdd: case kDivide: case kMaximum: case kMinimum: case kMultiply: case kPower:
-    case kRemainder:
+    case kAdd: case kMaximum: case kMinimum: case kMultiply:
       return true;
     case kAnd: case kNot: case kOr: case kXor:
       return check.expect_type(0, is_integer(type) || type == ElementType::kPred, "integer or pred");
     case kCountLeadingZeros: case kPopcnt: case kShiftLeft: case kShiftRightArithmetic:
     case kShiftRightLogical:
       return check.expect_type(0, is_integer(type), "integer");
-    case kNegate: case kSubtract:
+    case kDivide: case kNegate: case kPower: case kRemainder: case kSubtract:
       return check.expect_type(0, type != ElementType::kPred, "numeric");
     case kAbs: case kSign:
       return check.expect_type(0, type != ElementType::kPred && !is_unsigned_integer(type), "signed");
-    case kCeil: case kErf: case kFloor: case kIsFinite: case kRoundNearestAfz:
+    case kCbrt: case kCeil: case kErf: case kFloor: case kIsFinite: case kRoundNearestAfz:
     case kRoundNearestEven:
       return check.expect_type(0, is_float(type), "floating-point");
     default:

@@ -21,7 +21,7 @@ void rng_rule(Check& check) {
   check.require_operands(2);
   const ElementType type = check.array(0).type();
   check.expect_scalar(0);
-  if (check.expect_type_of(1, 0)) check.expect_scalar(1);
+  check.expect_operand(1, Shape::scalar(type));
   if (check.attributes().text(Attr::kDistribution) == "rng_normal") {
     check.expect_type(0, is_float(type), "floating-point");
   } else {

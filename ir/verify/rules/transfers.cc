@@ -5,16 +5,11 @@
 namespace hlod::verify {
 namespace {
 
-// XLA works these results out for itself, whatever the text declares.
-void derived_result(Check& check, const Shape& shape) {
-  check.only_warn([&] { check.result(shape, Match{}); });
-}
-
 // What a send or a recv gives. Before tokens, it had only the first two.
 void transfer_result(Check& check, const Shape& data, bool has_token) {
   std::vector<Shape> state{data, Shape::scalar(ElementType::kU32)};
   if (has_token) state.push_back(Shape::token());
-  derived_result(check, Shape::tuple(std::move(state)));
+  check.result(Shape::tuple(std::move(state)));
 }
 
 // A token follows the `data_count` other operands, unless the HLO is older than tokens.
@@ -60,8 +55,7 @@ void send_rule(Check& check) {
 }
 
 void send_done_rule(Check& check) {
-  derived_result(check,
-                 is_without_token(check, Opcode::kSend, 1) ? Shape::tuple({}) : Shape::token());
+  check.result(is_without_token(check, Opcode::kSend, 1) ? Shape::tuple({}) : Shape::token());
 }
 
 void recv_rule(Check& check) {
@@ -71,9 +65,8 @@ void recv_rule(Check& check) {
 
 void recv_done_rule(Check& check) {
   const Shape& data = started_state(check).element(0);
-  derived_result(check, is_without_token(check, Opcode::kRecv, 0)
-                            ? data
-                            : Shape::tuple({data, Shape::token()}));
+  check.result(is_without_token(check, Opcode::kRecv, 0) ? data
+                                                         : Shape::tuple({data, Shape::token()}));
 }
 
 void infeed_rule(Check& check) {
@@ -84,7 +77,7 @@ void outfeed_rule(Check& check) {
   for (const Shape& shape : shapes_of(check.attributes(), Attr::kOutfeedShape)) {
     check.expect_operand(0, shape, check.exact());
   }
-  derived_result(check, takes_token(check, 1) ? Shape::token() : Shape::tuple({}));
+  check.result(takes_token(check, 1) ? Shape::token() : Shape::tuple({}));
 }
 
 void copy_start_rule(Check& check) {
@@ -93,7 +86,16 @@ void copy_start_rule(Check& check) {
                check.exact(Match::kDimensionOrder));
 }
 
-void copy_done_rule(Check& check) { check.result(started_state(check).element(0), check.exact()); }
+void copy_done_rule(Check& check) {
+  const Shape& destination = started_state(check).element(0);
+  const Shape& source = started_state(check).element(1);
+  const Match match = check.exact(Match::kAllButMemorySpace);
+  if (!matches(source, destination, match)) {
+    check.report(Operand{0}, Code::kOperandShape, "the copy's destination is unlike its source: ",
+                 mismatch_text(source, destination, match));
+  }
+  check.result(destination, check.exact());
+}
 
 // Gives the operands, the result to come, and any context that the backend wants.
 void async_start_rule(Check& check) {
