@@ -1,0 +1,43 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+
+#include "ir/error.h"
+#include "ir/text/document.h"
+#include "ir/verify/verifier.h"
+
+namespace hlod::testing {
+
+// Throws, and so fails the test, unless the text is a valid module.
+inline std::unique_ptr<Document> verified(std::string text) {
+  auto document = std::make_unique<Document>(std::move(text));
+  std::vector<Diagnostic> diagnostics = document->diagnostics();
+  Verifier verifier(document->module());
+  verifier.update();
+  for (const Fault& fault : verifier.faults()) diagnostics.push_back(document->locate(fault));
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::kError) continue;
+    throw Error(diagnostic.message + " in " +
+                std::string(document->line(document->position_of(diagnostic.where.begin).line)));
+  }
+  return document;
+}
+
+inline void expect_contains(const std::string& text, std::string_view part) {
+  EXPECT_NE(text.find(part), std::string::npos) << "no `" << part << "` in: " << text;
+}
+
+template <typename Action>
+void expect_error(Action action, std::string_view part) {
+  try {
+    action();
+    ADD_FAILURE() << "no error, where one should say: " << part;
+  } catch (const Error& error) {
+    expect_contains(error.what(), part);
+  }
+}
+
+}  // namespace hlod::testing

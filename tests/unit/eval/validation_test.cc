@@ -1,0 +1,133 @@
+#include "ir/eval/validation.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/eval/helpers.h"
+
+namespace hlod::testing {
+namespace {
+
+constexpr std::string_view kIdentities = R"(
+  x = f32[4] parameter(0)
+  zero = f32[4] constant({0, 0, 0, 0})
+  one = f32[4] constant({1, 1, 1, 1})
+  times_one = f32[4] multiply(x, one)
+  plus_zero = f32[4] add(times_one, zero)
+  over_one = f32[4] divide(plus_zero, one)
+  grown = f32[4] exponential(x)
+  size = f32[4] abs(grown)
+)";
+
+// Replaces each first name by the second, as a pass would.
+Validation validate_rewrites(const std::string& text,
+                             std::initializer_list<std::array<const char*, 2>> rewrites,
+                             ValidationOptions options = {}) {
+  const auto document = verified(text);
+  Module& module = document->module();
+  const Transaction transaction(module);
+  for (const auto& [from, to] : rewrites) {
+    const InstructionId old = module.find_all(from).at(0), replacement = module.find_all(to).at(0);
+    while (!module.uses(old).empty())
+      module.set_operand(module.uses(old)[0].user, module.uses(old)[0].index, replacement);
+    if (module.is_root(old)) module.set_root(module.parent(old), replacement);
+    module.remove(old);
+  }
+  return validate(module, transaction, options);
+}
+
+std::string whole() {
+  return "ENTRY main {" + std::string(kIdentities) +
+         "ROOT out = (f32[4], f32[4]) tuple(size, over_one)\n}";
+}
+
+std::string unrunnable() {
+  return "ENTRY main {" + std::string(kIdentities) +
+         "ROOT out = f32[4] custom-call(size, over_one), custom_call_target=\"k\"\n}";
+}
+
+TEST(Validation, AcceptsExactRewrites) {
+  const Validation validation = validate_rewrites(whole(), {{"times_one", "x"}, {"size", "grown"}});
+  EXPECT_FALSE(validation.mismatch);
+  EXPECT_GE(validation.whole_runs, 6);
+  EXPECT_TRUE(validation.unchecked.empty());
+}
+
+TEST(Validation, NamesTheOneWrongRewriteAmongRightOnes) {
+  for (const std::string& text : {whole(), unrunnable()}) {
+    const Validation validation = validate_rewrites(
+        text, {{"times_one", "x"}, {"plus_zero", "x"}, {"over_one", "x"}, {"size", "grown"}});
+    ASSERT_TRUE(validation.mismatch);
+    expect_contains(validation.mismatch->description, "was 0 and is now -0");
+    expect_contains(validation.mismatch->description, "%x = f32[4] {");
+    EXPECT_EQ(validation.mismatch->rewritten.at(0), (Mismatch::Name{"main", "plus_zero"}));
+  }
+}
+
+TEST(Validation, ToleratesUnderFastMathOnlyWhatIsClose) {
+  EXPECT_FALSE(validate_rewrites(whole(), {{"plus_zero", "x"}}, {.fast_math = true}).mismatch);
+  EXPECT_TRUE(validate_rewrites(whole(), {{"plus_zero", "one"}}, {.fast_math = true}).mismatch);
+}
+
+TEST(Validation, ComparesRegionsWithWhatFeedsThem) {
+  const Validation validation =
+      validate_rewrites(unrunnable(), {{"times_one", "x"}, {"size", "grown"}});
+  EXPECT_FALSE(validation.mismatch);
+  EXPECT_EQ(validation.regions, 2);
+  ASSERT_EQ(validation.unchecked.size(), 1);
+  expect_contains(validation.unchecked[0], "custom-call %out");
+}
+
+TEST(Validation, SaysWhichRegionsAreTooLarge) {
+  const Validation validation = validate_rewrites(R"(ENTRY main {
+    x = f32[1000000000000] parameter(0)
+    ROOT y = f32[1000000000000] copy(x)
+  })",
+                                                  {{"y", "x"}});
+  EXPECT_EQ(validation.whole_runs + validation.regions, 0);
+  ASSERT_EQ(validation.unchecked.size(), 2);
+  expect_contains(validation.unchecked[1], "%y in %main: 4000000000000 bytes");
+}
+
+TEST(Validation, TriesIndicesOutOfRange) {
+  const Validation validation = validate_rewrites(R"(ENTRY main {
+    i = s32[] parameter(0)
+    table = s32[4] iota(), iota_dimension=0
+    entry = s32[1] dynamic-slice(table, i), dynamic_slice_sizes={1}
+    ROOT found = s32[] reshape(entry)
+  })",
+                                                  {{"found", "i"}});
+  ASSERT_TRUE(validation.mismatch);
+  expect_contains(validation.mismatch->description, "%i = s32[] ");
+}
+
+TEST(Validation, ComparesSideEffects) {
+  const std::string text = R"(ENTRY main {
+    x = s32[] parameter(0)
+    y = s32[] negate(x)
+    start = token[] after-all()
+    ROOT shown = token[] outfeed(y, start), outfeed_shape=s32[]
+  })";
+  expect_contains(validate_rewrites(text, {{"y", "x"}}).mismatch.value().description,
+                  "value 0 of outfeed was");
+  expect_contains(validate_rewrites(text, {{"shown", "start"}}).mismatch.value().description,
+                  "values through outfeed was 1 and is now 0");
+}
+
+TEST(Validation, CatchesALoopThatNoLongerEnds) {
+  const Validation validation = validate_rewrites(R"(
+    step { i = s32[] parameter(0)
+      one = s32[] constant(1)
+      ROOT next = s32[] add(i, one) }
+    more { n = s32[] parameter(0)
+      three = s32[] constant(3)
+      ROOT less = pred[] compare(n, three), direction=LT }
+    ENTRY main { zero = s32[] constant(0)
+      ROOT loop = s32[] while(zero), condition=more, body=step })",
+                                                  {{"next", "i"}});
+  ASSERT_TRUE(validation.mismatch);
+  expect_contains(validation.mismatch->description, "no longer comes to an end");
+  EXPECT_EQ(validation.mismatch->rewritten.at(0), (Mismatch::Name{"step", "next"}));
+}
+
+}  // namespace
+}  // namespace hlod::testing
