@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/attribute_views.h"
+#include "ir/element_codec.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/wide_arrays.h"
@@ -56,14 +57,14 @@ class RaggedGroups {
   RaggedGroups(const Operation& op, const DotSide& left) {
     if (op.instruction.opcode != Opcode::kRaggedDot) return;
     const int64_t ragged = op.ints(Attr::kLhsRaggedDims)[0];
-    if (std::ranges::count(left.batch, ragged) > 0) return;
+    splits_batch_ = std::ranges::count(left.batch, ragged) > 0;
     splits_sum_ = std::ranges::count(left.contracting, ragged) > 0;
-    const Ints& peers = splits_sum_ ? left.contracting : left.free;
+    const Ints& peers = splits_batch_ ? left.batch : splits_sum_ ? left.contracting : left.free;
     const auto position = std::ranges::find(peers, ragged);
     length_ = left.shape.dimension(ragged);
     inner_ = left.size({position + 1, peers.end()});
     outer_ = left.size({peers.begin(), position});
-    read_sizes(op.operand(2), left.size(left.batch) * outer_);
+    read_sizes(op.operand(2), splits_batch_ ? outer_ : left.size(left.batch) * outer_);
   }
 
   // Whether the groups divide the contracting dimension, and so each has a result of its own.
@@ -71,6 +72,7 @@ class RaggedGroups {
 
   int64_t of(int64_t batch, int64_t row, int64_t term) const {
     if (groups_.empty()) return 0;
+    if (splits_batch_) return groups_[batch / inner_];
     return groups_[batch * outer_ * length_ + (splits_sum_ ? term : row) / inner_];
   }
 
@@ -92,7 +94,7 @@ class RaggedGroups {
     }
   }
 
-  bool splits_sum_ = false;
+  bool splits_batch_ = false, splits_sum_ = false;
   int64_t outer_ = 1, length_ = 1, inner_ = 1;
   Ints groups_;
 };
@@ -148,6 +150,13 @@ Literal scaled(const Literal& array, const Literal& scales) {
     ++i;
   });
   return result;
+}
+
+// Unlike a dot, a convolution of integers clamps its sums, in XLA's evaluator as in cuDNN.
+void saturate(std::vector<uint64_t>& sums, ElementType type) {
+  if (!is_integer(type) || bit_width(type) == 64) return;
+  for (uint64_t& sum : sums)
+    sum = std::clamp(static_cast<int64_t>(sum), lowest_integer(type), highest_integer(type));
 }
 
 Ints spatial_between(int64_t first, IntSpan spatial, int64_t last) {
@@ -209,6 +218,7 @@ Literal run_convolution(const Operation& op) {
         }
       }
     });
+    if constexpr (std::is_same_v<Number, uint64_t>) saturate(sums, op.shape.type());
     const Shape ordered = Shape::array(op.shape.type(), pick(op.shape.dimensions(), output_order));
     return transposed(narrowed(sums, ordered), inverse_permutation(output_order));
   });

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "ir/attribute_views.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/scalar_operation.h"
@@ -67,6 +68,16 @@ std::optional<Shape> reshape_shape(const Operation& op) {
   return Shape::array(op.shape.type(), sizes);
 }
 
+// A gather or dynamic-slice that takes a whole dimension takes what there is of it.
+void cut_slice_sizes(Attributes& attributes, const Shape& operand) {
+  for (const Attr key : {Attr::kSliceSizes, Attr::kDynamicSliceSizes}) {
+    Ints sizes = attributes.ints(key);
+    if (sizes.empty()) continue;
+    std::ranges::transform(sizes, operand.dimensions(), sizes.begin(), std::ranges::min);
+    attributes.set(list_attribute(key, sizes));
+  }
+}
+
 // Asks the verifier's rule, in a module that has only shapes.
 std::optional<Shape> inferred_shape(const Operation& op, std::span<const Value> operands) {
   Module stage;
@@ -90,6 +101,7 @@ std::optional<Shape> inferred_shape(const Operation& op, std::span<const Value> 
     const Shape& shape = operands[i].array().shape();
     instruction.operands[i] = add_parameter(caller, Shape::array(shape.type(), shape.dimensions()));
   }
+  cut_slice_sizes(instruction.attributes, operands[0].array().shape());
   try {
     return infer_shape(stage, instruction);
   } catch (const Error&) {

@@ -195,6 +195,7 @@ Value Interpreter::dispatch(const Operation& op) {
     case kGetTupleElement: return operands[0].element(op.attributes().integer(Attr::kIndex));
     case kInfeed: case kOutfeed: case kRecv: case kRecvDone: case kSend: case kSendDone:
       return run_queue_operation(op);
+    case kScan: return run_scan(op);
     case kSelect: case kTupleSelect:
       if (op.shape.is_tuple()) return operands[op.operand(0).integer(0) != 0 ? 1 : 2];
       break;

@@ -19,13 +19,13 @@ bool is_unbounded(const Shape& shape) {
          std::ranges::any_of(shape.elements(), is_unbounded);
 }
 
+}  // namespace
+
 void claim(Budget& budget, const Shape& shape) {
   if (is_unbounded(shape)) throw Error("nothing gives the size of " + shape.text_without_layout());
   budget.require(value_bytes(shape));
   budget.spend(count_elements(shape));
 }
-
-}  // namespace
 
 void Operation::require_scratch(double bytes_per_element) const {
   double elements = count_elements(shape);

@@ -93,9 +93,13 @@ Literal run_set_dimension_size(const Operation& op);
 // communication.cc
 Value run_collective(const Operation& op);
 Value run_queue_operation(const Operation& op);
+// scan.cc
+Value run_scan(const Operation& op);
 // custom_calls.cc
 Value run_custom_call(const Operation& op);
 
+// Checks that a new value would fit, and spends a step on each of its elements.
+void claim(Budget& budget, const Shape& shape);
 Value zeros(const Operation& op, const Shape& shape);
 // The tuple of an asynchronous start: `leading`, then zeros for its contexts and tokens.
 Value with_context(const Operation& op, std::vector<Value> leading);

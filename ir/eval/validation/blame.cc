@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "ir/verify/verifier.h"
 
@@ -29,6 +30,29 @@ Edit classify(const Transaction::Entry& entry) {
   const bool adds = std::holds_alternative<Transaction::Added>(entry) ||
                     std::holds_alternative<Transaction::ComputationAdded>(entry);
   return {adds ? Phase::kBuild : Phase::kAny};
+}
+
+// One update may swap several operands, each the work of another rewrite. That is how the edits of
+// a pass in another process arrive.
+std::vector<Transaction::Entry> with_operands_set_singly(const Module& module, Log log) {
+  std::vector<Transaction::Entry> reversed;
+  IdSet<InstructionId> changes_later;
+  for (const Transaction::Entry& entry : log | std::views::reverse) {
+    if (const auto* e = std::get_if<Transaction::OperandSet>(&entry)) changes_later.insert(e->id);
+    const auto* update = std::get_if<Transaction::Updated>(&entry);
+    if (update && changes_later.insert(update->id) && module.contains(update->id) &&
+        module[update->id].opcode == update->old.opcode &&
+        module[update->id].operands.size() == update->old.operands.size()) {
+      for (auto i = static_cast<uint32_t>(update->old.operands.size()); i-- > 0;) {
+        const InstructionId old = update->old.operands[i];
+        if (old != module[update->id].operands[i])
+          reversed.emplace_back(Transaction::OperandSet{update->id, i, old});
+      }
+    }
+    reversed.push_back(entry);
+  }
+  std::ranges::reverse(reversed);
+  return reversed;
 }
 
 // Where in the log each rewrite starts, and the end.
@@ -88,7 +112,9 @@ std::vector<Mismatch::Name> names_touched(const Snapshot& before, Log edits) {
 std::vector<Mismatch::Name> find_wrong_rewrite(const Module& module, const Transaction& transaction,
                                                absl::FunctionRef<bool(const Snapshot&)> is_wrong) {
   constexpr int kMostProbes = 64;
-  const Log log = transaction.log();
+  const std::vector<Transaction::Entry> entries =
+      with_operands_set_singly(module, transaction.log());
+  const Log log = entries;
   std::vector<size_t> boundaries = rewrite_boundaries(log);
   size_t right = 0, wrong = boundaries.size() - 1;
   for (int probe = 0; probe < kMostProbes && wrong - right > 1; ++probe) {

@@ -63,6 +63,17 @@ TEST(Validation, NamesTheOneWrongRewriteAmongRightOnes) {
   }
 }
 
+TEST(Validation, TellsApartRewritesThatArriveAsOneUpdate) {
+  const auto document = verified(whole());
+  Module& module = document->module();
+  const Transaction transaction(module);
+  const InstructionId root = module[module.entry()].root;
+  Instruction tuple = module[root];
+  tuple.operands = {module.find_all("grown").at(0), module.find_all("x").at(0)};
+  module.update(root, tuple);
+  EXPECT_EQ(validate(module, transaction).mismatch.value().rewritten.at(0).instruction, "over_one");
+}
+
 TEST(Validation, ToleratesUnderFastMathOnlyWhatIsClose) {
   EXPECT_FALSE(validate_rewrites(whole(), {{"plus_zero", "x"}}, {.fast_math = true}).mismatch);
   EXPECT_TRUE(validate_rewrites(whole(), {{"plus_zero", "one"}}, {.fast_math = true}).mismatch);
