@@ -12,6 +12,13 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+// What is wrong wherever it stands, and hard to see.
+constexpr std::pair<std::string_view, std::string_view> kMisfits[] = {
+    {"/*", "this comment is never closed"},
+    {"\x1B[", "this is a terminal's colour code; save the text without colours"},
+    {"\xC2\xA0", "this is a no-break space, as web pages have; put a plain space in its place"},
+};
+
 char closing_bracket(char c) { return c == '(' ? ')' : c == '[' ? ']' : c == '{' ? '}' : '\0'; }
 bool is_closing_bracket(char c) { return c == ')' || c == ']' || c == '}'; }
 bool is_printable(char c) { return c >= ' ' && c <= '~'; }
@@ -181,9 +188,11 @@ void Cursor::fail_expected(std::string_view what) {
   constexpr size_t kLongestShown = 40;
   const std::string expected = "expected " + std::string(what);
   if (at_end()) fail(expected);
-  if (text_.substr(offset_).starts_with("/*")) fail("this comment is never closed");
-  if (text_.substr(offset_).starts_with("\x1B[")) {
-    fail("this is a terminal's colour code; save the text without colours");
+  for (const auto& [prefix, cause] : kMisfits) {
+    if (text_.substr(offset_).starts_with(prefix)) fail(std::string(cause));
+  }
+  if (static_cast<unsigned char>(text_[offset_]) > 0x7F) {
+    fail(expected + "; text that is not ASCII may stand only in strings and comments");
   }
   const std::string token(
       text_.substr(offset_, std::min(token_end(text_, offset_) - offset_, kLongestShown)));

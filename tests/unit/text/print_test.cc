@@ -116,9 +116,13 @@ ENTRY %e (x: f32[]) -> f32[] {
 )");
 }
 
-TEST(Read, NamesColourCodesAsTheFault) {
-  const Document document("\x1B[1mENTRY\x1B[0m e { x = f32[] parameter(0) }");
-  EXPECT_NE(document.diagnostics().at(0).message.find("colour code"), std::string::npos);
+TEST(Read, NamesWhatPastingLeftInTheText) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"\x1B[1m", "colour code"}, {"\xC2\xA0", "no-break space"}, {"é", "not ASCII"}};
+  for (const auto& [stray, cause] : cases) {
+    const Document document("ENTRY e { x = " + stray + "f32[] parameter(0) }");
+    EXPECT_NE(document.diagnostics().at(0).message.find(cause), std::string::npos) << cause;
+  }
 }
 
 TEST(Print, KeepsOlderFormsLoadable) {
