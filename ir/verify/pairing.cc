@@ -102,6 +102,8 @@ void check_done(Check& check, Opcode start) {
 
 bool awaits_done(Opcode opcode) { return done_for(opcode).has_value(); }
 
+bool follows_start(Opcode opcode) { return start_for(opcode).has_value(); }
+
 void check_pairing(Check& check) {
   if (const std::optional<Opcode> start = start_for(check.opcode())) check_done(check, *start);
   if (const std::optional<Opcode> done = done_for(check.opcode())) check_start(check, *done);

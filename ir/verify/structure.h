@@ -9,7 +9,8 @@ namespace hlod::verify {
 void check_instruction(Check& check);
 
 // pairing.cc
-bool awaits_done(Opcode opcode);  // Its users matter to it, and it to them.
+bool awaits_done(Opcode opcode);
+bool follows_start(Opcode opcode);
 void check_pairing(Check& check);
 
 // sharding.cc

@@ -1,5 +1,5 @@
 // Decides what to check again. An instruction's check reads the instruction itself, and:
-//  - the shapes and opcodes of its operands, and all of an operand that awaits it as its done;
+//  - the shapes of its operands, and all of its operand if it is a done;
 //  - its callees' parameters, threads, and the shapes and shardings of their roots;
 //  - its computation's role and thread, and whether it is the root;
 //  - its users, if it awaits a done, is a buffer, or is in a fused computation;
@@ -22,11 +22,12 @@ using namespace verify;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-// What users see of an instruction. That of a dead id is a placeholder's.
+// What users see of an instruction. A dead id has no shape.
 struct Face {
-  Shape shape;
+  std::optional<Shape> shape;
   Opcode opcode = Opcode::kPlaceholder;
   bool has_standing = false;
+  bool feeds_done = false;  // Or once did. A done reads more of its operand than the shape.
 };
 
 // How one of the few instructions that affect a whole computation does so.
@@ -74,12 +75,12 @@ std::optional<Standing> standing_of(const Module& module, InstructionId id) {
 
 struct Verifier::State {
   State(const Module& module, VerifierOptions options)
-      : module(module), options(options), feed(module), channels(module) {}
+      : module(module), options(options), feed(module, ChangeFeed::kFromNow), channels(module) {}
 
   void update() {
     const ChangeSet changes = feed.take();
-    if (changes.everything) {
-      check_everything(changes);
+    if (std::exchange(is_new, false)) {
+      check_everything();
     } else {
       follow(changes);
     }
@@ -91,12 +92,12 @@ struct Verifier::State {
 
   // Callers come after their callees, so going backwards finds each role before it is needed, and
   // one visit to each instruction is enough.
-  void check_everything(const ChangeSet& changes) {
+  void check_everything() {
     faces.reserve(module.instruction_capacity());
 
-    for (auto id = changes.computations.rbegin(); id != changes.computations.rend(); ++id) {
-      remember(*id);
-      for (InstructionId instruction : module.instructions(*id)) {
+    for (ComputationId id = module.last_computation(); id; id = module.previous(id)) {
+      remember(id);
+      for (InstructionId instruction : module.instructions(id)) {
         remember(instruction);
         check(instruction);
       }
@@ -129,6 +130,9 @@ struct Verifier::State {
     Check check(module, id, computations.get(module.parent(id)).role, options.layout_sensitive,
                 found);
     check_instruction(check);
+    if (follows_start(check.opcode()) && check.operand_count() > 0) {
+      faces[module[id].operands[0]].feeds_done = true;
+    }
     if (check.read_header()) header_readers.insert(id);
     if (!found.empty()) findings[id] = std::move(found);
     ++work;
@@ -145,7 +149,7 @@ struct Verifier::State {
     remember(id);
     if (!module.contains(id)) return;
     const Instruction& now = module[id];
-    if (now.shape != old.shape || now.opcode != old.opcode || awaits_done(now.opcode)) {
+    if (now.shape != old.shape || old.feeds_done) {
       for (const Use& use : module.uses(id)) stale.insert(use.user);
     }
     if (now.opcode != old.opcode) {
@@ -170,7 +174,13 @@ struct Verifier::State {
       if (face.has_standing) count(standings.extract(id).mapped(), -1);
       if (standing) count(standings[id] = *standing, +1);
     }
-    face = {is_alive ? module[id].shape : Shape(), opcode, standing.has_value()};
+    if (!is_alive) {
+      face = {};
+      return;
+    }
+    face.shape = module[id].shape;
+    face.opcode = opcode;
+    face.has_standing = standing.has_value();
   }
 
   // Of two parameters with one number, moving either may change which is the first.
@@ -256,6 +266,7 @@ struct Verifier::State {
   const Module& module;
   const VerifierOptions options;
   ChangeFeed feed;
+  bool is_new = true;
   uint64_t work = 0;
 
   SideTable<InstructionId, Face> faces;

@@ -166,7 +166,7 @@ TEST(Work, OfALocalEditIsTheSameInAModuleAHundredTimesLarger) {
 TEST(Work, SkipsUsersForWhomNothingChanges) {
   const std::string few = many_users_module(100);
   const std::string many = many_users_module(10'000);
-  expect_same(few, many, {{"hub = f32[4] negate", "hub = f32[4] abs"}}, visits);
+  expect_same(few, many, {{"hub = f32[4] negate", "hub = f32[4] abs"}}, std::identity());
   expect_same(few, many,
               {{"hub = f32[4] negate(v0)", "other = f32[4] abs(v0)\n  hub = f32[4] negate(other)"},
                {"u7 = f32[4] bitcast", "u7 = f32[4] copy"}},
