@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <gnu/libc-version.h>
 #include <spawn.h>
 #include <sys/auxv.h>
 #include <sys/wait.h>
@@ -56,12 +55,6 @@ std::string path_in(std::string line) {
 }
 
 }  // namespace
-
-std::optional<Digest> digest_of_this_program() {
-  static const std::optional<Digest> program = digest_of_file("/proc/self/exe");
-  if (!program) return std::nullopt;
-  return DigestBuilder().add(*program).add(gnu_get_libc_version()).finish();
-}
 
 std::optional<Digest> digest_of_library(const std::string& path) {
   // The loader would search for a bare name, or take it for an option.

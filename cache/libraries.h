@@ -1,4 +1,3 @@
-// What a result may depend on besides its input: the code that computed it.
 #pragma once
 
 #include <optional>
@@ -7,9 +6,6 @@
 #include "cache/digest.h"
 
 namespace hlod {
-
-// Of this program's bytes and the version of the C library, whose arithmetic it uses.
-std::optional<Digest> digest_of_this_program();
 
 // Of a shared library and of all that the dynamic loader would load with it now. Runs none of its
 // code. None if one of them is missing or unreadable.

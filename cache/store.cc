@@ -10,7 +10,6 @@ namespace {
 
 // A new schema takes a new name, so that two versions of hlod can share a folder.
 constexpr char kFileName[] = "results-1.sqlite";
-constexpr int64_t kLargestShareOfCapacity = 16;
 
 // The rollback journal survives a killed process with no fsync. What a power cut may damage, the
 // checksums catch. Uses have a table of their own so that a hit does not rewrite a large row.
@@ -81,7 +80,7 @@ std::optional<std::string> Store::find(const Digest& key) {
 }
 
 void Store::insert(const Digest& key, std::string_view value) {
-  if (std::ssize(value) > capacity_ / kLargestShareOfCapacity) return;
+  if (value.size() > largest_value()) return;
   const Digest sum = checksum(key, value);
   attempt([&](Database& database) {
     database.run_script("BEGIN IMMEDIATE");

@@ -25,8 +25,9 @@ class Store {
   Store(std::string folder, int64_t capacity, std::function<void(const std::string&)> warn);
 
   std::optional<std::string> find(const Digest& key);
-  // A value that would push out much of the rest is not kept.
   void insert(const Digest& key, std::string_view value);
+  // A larger one would push out much of the rest, and is not kept.
+  size_t largest_value() const { return capacity_ / 16; }
 
   // These two fail, after the warning, if the store cannot be used.
   std::optional<Statistics> statistics();

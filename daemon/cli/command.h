@@ -42,6 +42,17 @@ struct Arguments {
   std::optional<int64_t> number(std::string_view name) const;
 };
 
+// What a command's result depends on besides hlod, the options, the bytes of FILE, and what it gets
+// from Environment::read.
+struct Dependencies {
+  bool path = false;  // Of FILE: the command prints it, or looks for files beside it.
+  std::vector<std::string> libraries, bundled_libraries;
+};
+
+inline std::optional<Dependencies> nothing_else(const Arguments& /*arguments*/) {
+  return Dependencies();
+}
+
 struct Command {
   std::string name;  // "check", or "plugin new".
   std::string summary;
@@ -50,6 +61,8 @@ struct Command {
   // It touches the world only through its Environment. It gets `--daemon`, and gives the same
   // bytes there, in the Bazel worker and from the cache.
   bool is_pure = false;
+  // With this, a pure command on one FILE is cached, but for arguments that it answers with none.
+  std::optional<Dependencies> (*dependencies)(const Arguments& arguments) = nullptr;
   ExitStatus (*run)(const Arguments& arguments, Environment& environment) = nullptr;
 };
 

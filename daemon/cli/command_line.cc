@@ -14,7 +14,8 @@ constexpr const char* kFooter = R"(Examples:
   hlod analyze model.hlo --kind alias
   hlod opt model.hlo --passes=algsimp,dce
 
-'hlod COMMAND --help' has more. FILE may be '-'.
+'hlod COMMAND --help' has more. FILE may be '-'. A last argument @PATH names a file of arguments,
+one to a line. With --persistent_worker, hlod serves Bazel's JSON worker protocol.
 Exit status: 0 fine, 1 a fault in the input or a failed check, 2 wrong usage.)";
 
 bool is_operand(const Parameter& parameter) { return !parameter.name.starts_with('-'); }

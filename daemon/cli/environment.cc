@@ -1,9 +1,14 @@
 #include "daemon/cli/environment.h"
 
+#include "daemon/cli/findings.h"
 #include "daemon/system/files.h"
 #include "daemon/workspace/hlo_file.h"
 
 namespace hlod {
+
+void Environment::report(const std::string& path, const std::vector<Finding>& findings) {
+  err(render(name_of(path), findings));
+}
 
 std::string Environment::resolve(const std::string& path) const {
   return path.empty() || path.starts_with('/') ? path : directory() + "/" + path;
@@ -21,8 +26,10 @@ void Environment::write(const std::string& path, std::string_view bytes) {
   path == "-" ? out(bytes) : replace_file(resolve(path), bytes);
 }
 
-std::shared_ptr<HloFile> Environment::load(const std::string& path) {
-  return std::make_shared<HloFile>(read(path));
+std::shared_ptr<HloFile> Environment::load(const std::string& path) { return parse(read(path)); }
+
+std::shared_ptr<HloFile> Environment::parse(std::string text) {
+  return std::make_shared<HloFile>(std::move(text));
 }
 
 }  // namespace hlod

@@ -17,7 +17,7 @@ std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment
   std::shared_ptr<HloFile> file = environment.load(path);
   const std::vector<Diagnostic> diagnostics =
       diagnostics_of(*file, {.verify = !arguments.has("--no-verify")});
-  environment.err(render(environment.name_of(path), describe(*file, diagnostics)));
+  environment.report(path, describe(*file, diagnostics));
   return has_errors(diagnostics) ? nullptr : file;
 }
 

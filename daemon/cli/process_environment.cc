@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "daemon/caching/user_cache.h"
 #include "daemon/system/files.h"
 
 namespace hlod {
@@ -29,11 +30,16 @@ std::string ProcessEnvironment::standard_input() {
   return read_all(STDIN_FILENO, "standard input");
 }
 
-std::shared_ptr<HloFile> ProcessEnvironment::load(const std::string& path) {
-  std::shared_ptr<HloFile> file = Environment::load(path), previous = file;
+std::shared_ptr<HloFile> ProcessEnvironment::parse(std::string text) {
+  std::shared_ptr<HloFile> file = Environment::parse(std::move(text)), previous = file;
   const std::lock_guard lock(mutex_);
   last_loaded_.swap(previous);
   return file;
+}
+
+Store* ProcessEnvironment::cache() {
+  static const std::unique_ptr<Store> store = open_user_cache();
+  return store.get();
 }
 
 }  // namespace hlod

@@ -14,8 +14,9 @@ class ProcessEnvironment final : public Environment {
   void progress(std::string_view line) override;
   std::string directory() const override;
   std::string standard_input() override;
-  std::shared_ptr<HloFile> load(const std::string& path) override;
+  std::shared_ptr<HloFile> parse(std::string text) override;
   Attachments& services() override { return services_; }
+  Store* cache() override;
 
  private:
   Attachments services_;

@@ -3,6 +3,9 @@
 #include <functional>
 #include <new>
 
+#include "daemon/bazel/flag_file.h"
+#include "daemon/bazel/worker.h"
+#include "daemon/caching/cached_run.h"
 #include "daemon/commands/commands.h"
 #include "daemon/remote/remote_command.h"
 #include "ir/error.h"
@@ -19,13 +22,9 @@ ExitStatus fail(Environment& environment, const std::string& message, ExitStatus
   return status;
 }
 
-ExitStatus run_with(const std::vector<std::string>& words, Environment& environment,
-                    const std::function<ExitStatus(const Command&, Arguments&)>& run) {
+ExitStatus reporting_failure(Environment& environment, const std::function<ExitStatus()>& work) {
   try {
-    Invocation invocation = parse_command_line(all_commands(), words);
-    if (invocation.command != nullptr) return run(*invocation.command, invocation.arguments);
-    environment.out(invocation.message);
-    return kSuccess;
+    return work();
   } catch (const UsageError& error) {
     return fail(environment, error.what(), kWrongUsage);
   } catch (const std::bad_alloc&) {
@@ -35,14 +34,27 @@ ExitStatus run_with(const std::vector<std::string>& words, Environment& environm
   }
 }
 
+ExitStatus run_with(const std::vector<std::string>& words, Environment& environment,
+                    const std::function<ExitStatus(const Command&, Arguments&)>& run) {
+  return reporting_failure(environment, [&] {
+    Invocation invocation = parse_command_line(all_commands(), with_flag_file(words, environment));
+    if (invocation.command != nullptr) return run(*invocation.command, invocation.arguments);
+    environment.out(invocation.message);
+    return kSuccess;
+  });
+}
+
 // Every way of asking ends here.
 ExitStatus execute(const Command& command, const Arguments& arguments, Environment& environment) {
-  return command.run(arguments, environment);
+  return run_cached(command, arguments, environment);
 }
 
 }  // namespace
 
 ExitStatus run_command_line(const std::vector<std::string>& words, Environment& environment) {
+  if (std::vector<std::string> others = words; std::erase(others, kWorkerFlag) > 0) {
+    return reporting_failure(environment, [&] { return serve_bazel(others, environment); });
+  }
   return run_with(words, environment, [&](const Command& command, Arguments& arguments) {
     if (arguments.given.erase("--daemon") > 0) {
       if (const auto status = run_in_daemon(words, arguments, environment)) return *status;

@@ -25,6 +25,7 @@ Command analyze_command() {
           .examples = {"hlod analyze model.hlo --kind alias",
                        "hlod analyze model.hlo --kind ssa --daemon"},
           .is_pure = true,
+          .dependencies = nothing_else,
           .run = analyze};
 }
 

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "daemon/caching/cached_run.h"
+#include "daemon/caching/user_cache.h"
 #include "daemon/commands/check_report.h"
 #include "daemon/commands/commands.h"
 #include "daemon/workspace/diagnostics.h"
@@ -31,11 +33,11 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& operands
   return paths;
 }
 
-CheckedFile check_file(const std::string& path, CheckOptions options, Environment& environment) {
+CheckedFile check_file(const std::string& path, CheckOptions options, Store* cache,
+                       Environment& environment) {
   CheckedFile result{.name = environment.name_of(path)};
   try {
-    const std::shared_ptr<HloFile> file = environment.load(path);
-    result.findings = describe(*file, diagnostics_of(*file, options));
+    result.findings = cached_findings(cache, path, options, environment);
   } catch (const Error& error) {
     result.failure = error.what();
   }
@@ -47,6 +49,7 @@ class Checker {
  public:
   Checker(const Arguments& arguments, Environment& environment)
       : environment_(environment),
+        cache_(cache_for(arguments, environment)),
         paths_(expand_folders(arguments.values("FILE"), environment)),
         options_{.layout_sensitive = arguments.has("--layout-sensitive"),
                  .strict = arguments.has("--strict")},
@@ -67,7 +70,7 @@ class Checker {
  private:
   void work(bool writes_text) {
     for (size_t i = next_++; i < paths_.size(); i = next_++) {
-      results_[i] = check_file(paths_[i], options_, environment_);
+      results_[i] = check_file(paths_[i], options_, cache_, environment_);
       const std::lock_guard lock(mutex_);
       is_done_[i] = true;
       while (writes_text && written_ < paths_.size() && is_done_[written_]) {
@@ -86,6 +89,7 @@ class Checker {
   }
 
   Environment& environment_;
+  Store* const cache_;
   const std::vector<std::string> paths_;
   const CheckOptions options_;
   std::vector<CheckedFile> results_;

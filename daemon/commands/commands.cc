@@ -17,6 +17,8 @@ std::vector<Command> make_commands() {
   commands.push_back(serve_command());
   commands.push_back(lsp_command());
   commands.push_back(call_command());
+  commands.push_back(cache_stats_command());
+  commands.push_back(cache_clear_command());
   return commands;
 }
 
@@ -24,6 +26,7 @@ std::vector<Command> make_commands() {
 void add_common_parameters(Command& command) {
   command.parameters.push_back(
       {.name = "--daemon", .help = "Have the daemon do the work, and start it if need be"});
+  command.parameters.push_back({.name = "--no-cache", .help = "Neither use nor fill the cache"});
 }
 
 }  // namespace

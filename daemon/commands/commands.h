@@ -19,5 +19,7 @@ Command opt_command();
 Command plugin_new_command();
 Command plugin_build_command();
 Command plugin_dev_command();
+Command cache_stats_command();
+Command cache_clear_command();
 
 }  // namespace hlod

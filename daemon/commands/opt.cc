@@ -57,6 +57,15 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   return kSuccess;
 }
 
+std::optional<Dependencies> dependencies(const Arguments& arguments) {
+  if (!arguments.has("FILE") || arguments.has("--list-passes") || arguments.has("--time-passes")) {
+    return std::nullopt;
+  }
+  return Dependencies{.path = arguments.has("--diff") || arguments.has("--remarks"),
+                      .libraries = arguments.values("--plugin"),
+                      .bundled_libraries = bundled_libraries()};
+}
+
 }  // namespace
 
 Command opt_command() {
@@ -88,6 +97,7 @@ Command opt_command() {
                        "hlod opt model.hlo --passes='algsimp{fast-math=true}' --diff --remarks",
                        "hlod opt model.hlo --plugin build/mine.so --passes=mine --validate"},
           .is_pure = true,
+          .dependencies = dependencies,
           .run = opt};
 }
 

@@ -18,6 +18,7 @@ Command print_command() {
           .parameters = {file_parameter(), no_verify_parameter()},
           .examples = {"hlod print model.hlo", "xz -dc model.hlo.xz | hlod print -"},
           .is_pure = true,
+          .dependencies = nothing_else,
           .run = print};
 }
 

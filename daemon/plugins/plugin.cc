@@ -54,7 +54,7 @@ bool is_called(const PassInfo& pass, std::string_view name) {
 // One broken bundled plugin should not take the others with it.
 PassTable load_bundled() {
   PassTable table;
-  for (const std::string& path : libraries_in(installation_prefix() + "/lib/hlod/plugins")) {
+  for (const std::string& path : bundled_libraries()) {
     try {
       auto library = std::make_shared<const Library>(path);
       table.add(std::make_shared<const Plugin>(Plugin{path, library->passes(), library}));
@@ -135,6 +135,10 @@ std::vector<PassRef> PassTable::passes() const {
 
 std::string installation_prefix() {
   return std::filesystem::path(program_path()).parent_path().parent_path();
+}
+
+std::vector<std::string> bundled_libraries() {
+  return libraries_in(installation_prefix() + "/lib/hlod/plugins");
 }
 
 std::vector<std::string> libraries_in(const std::string& folder) {

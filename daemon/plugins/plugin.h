@@ -59,5 +59,6 @@ class PassTable {
 std::string installation_prefix();
 // The shared libraries in a folder, sorted. None if it cannot be read.
 std::vector<std::string> libraries_in(const std::string& folder);
+std::vector<std::string> bundled_libraries();
 
 }  // namespace hlod

@@ -1,0 +1,128 @@
+#include "daemon/bazel/worker.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <asio/post.hpp>
+#include <asio/strand.hpp>
+#include <asio/thread_pool.hpp>
+#include <atomic>
+#include <list>
+#include <mutex>
+
+#include "daemon/cli/run.h"
+#include "daemon/system/files.h"
+#include "ir/error.h"
+#include "protocol/bazel_worker.h"
+
+namespace hlod {
+namespace {
+
+// One request. It has no cache, so that it reads nothing but its inputs.
+class Action final : public Environment {
+ public:
+  Action(WorkRequest request, Environment& process)
+      : request_(std::move(request)), process_(process) {}
+
+  int64_t id() const { return request_.id; }
+  void cancel() { is_cancelled_ = true; }
+
+  WorkResponse run(std::vector<std::string> words) {
+    words.insert(words.end(), request_.arguments.begin(), request_.arguments.end());
+    const ExitStatus status = is_cancelled_ ? kFailure : run_pure_command_line(words, *this);
+    if (is_cancelled_) return {.id = id(), .was_cancelled = true};
+    return {.id = id(), .exit_code = status, .output = std::move(output_)};
+  }
+
+  void out(std::string_view bytes) override { output_ += bytes; }
+  void err(std::string_view bytes) override { output_ += bytes; }
+  void write(const std::string& path, std::string_view bytes) override {
+    if (!is_cancelled_) Environment::write(path, bytes);
+  }
+  std::string directory() const override {
+    const std::string& sandbox = request_.sandbox_directory;
+    return sandbox.empty() ? process_.directory() : process_.resolve(sandbox);
+  }
+  std::string standard_input() override {
+    throw Error("a worker's standard input carries its requests: name a file instead");
+  }
+  Attachments& services() override { return process_.services(); }
+
+ private:
+  const WorkRequest request_;
+  Environment& process_;
+  std::atomic<bool> is_cancelled_ = false;
+  std::string output_;
+};
+
+// Gives each request exactly one response, after which it touches the request's files no more.
+class Worker {
+ public:
+  Worker(const std::vector<std::string>& first_words, Environment& process)
+      : first_words_(first_words), process_(process) {}
+  ~Worker() { threads_.join(); }
+
+  void accept(WorkRequest request) {
+    const std::lock_guard lock(mutex_);
+    if (request.cancel) {
+      for (Action& action : unanswered_) {
+        if (action.id() == request.id) action.cancel();
+      }
+      return;
+    }
+    const auto action = unanswered_.emplace(unanswered_.end(), std::move(request), process_);
+    const auto task = [this, action] { answer(action); };
+    if (action->id() == 0) {
+      asio::post(in_order_, task);
+    } else {
+      asio::post(threads_, task);
+    }
+  }
+
+  ExitStatus finish() {
+    threads_.join();
+    if (!failure_.empty()) throw Error(failure_);
+    return kSuccess;
+  }
+
+ private:
+  void answer(std::list<Action>::iterator action) {
+    const std::string response = encode(action->run(first_words_));
+    {
+      const std::lock_guard lock(mutex_);
+      unanswered_.erase(action);
+    }
+    // Under a lock of its own, so that requests are read even while nobody reads the responses.
+    const std::lock_guard lock(output_mutex_);
+    try {
+      process_.out(response);
+    } catch (const Error& error) {
+      failure_ = error.what();
+    }
+  }
+
+  const std::vector<std::string>& first_words_;
+  Environment& process_;
+  std::mutex mutex_, output_mutex_;
+  std::list<Action> unanswered_;
+  std::string failure_;
+  asio::thread_pool threads_;
+  asio::strand<asio::thread_pool::executor_type> in_order_{threads_.get_executor()};
+};
+
+}  // namespace
+
+ExitStatus serve_bazel(const std::vector<std::string>& first_words, Environment& process) {
+  Worker worker(first_words, process);
+  WorkRequestReader reader;
+  std::array<char, size_t{1} << 16> block;
+  while (const ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, block.data(), block.size()))) {
+    if (count < 0) throw_system_error("cannot read standard input");
+    reader.feed({block.data(), static_cast<size_t>(count)});
+    while (std::optional<WorkRequest> request = reader.next()) worker.accept(std::move(*request));
+  }
+  if (reader.is_within_request()) throw Error("standard input ends within a work request");
+  return worker.finish();
+}
+
+}  // namespace hlod

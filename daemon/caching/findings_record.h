@@ -1,0 +1,14 @@
+// Findings hold no file name, so one record serves every copy of a file.
+#pragma once
+
+#include <vector>
+
+#include "cache/record.h"
+#include "daemon/cli/findings.h"
+
+namespace hlod {
+
+void write_findings(RecordWriter& record, const std::vector<Finding>& findings);
+std::vector<Finding> read_findings(RecordReader& record);
+
+}  // namespace hlod

@@ -1,0 +1,52 @@
+// All that a run of a command asked of its environment, to be done again without the command.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/record.h"
+#include "daemon/cli/command.h"
+#include "daemon/cli/findings.h"
+
+namespace hlod {
+
+// Passes everything on to another environment, and takes notes. For one thread.
+class Recorder final : public Environment {
+ public:
+  // The key covers `keyed`, and the `input` that was read from `path`. Notes end at `limit` bytes.
+  Recorder(Environment& real, std::string path, std::string input, Dependencies keyed,
+           size_t limit);
+
+  // None if the run went past the limit, or did what a transcript cannot show.
+  std::optional<std::string> transcript() const;
+
+  void out(std::string_view bytes) override;
+  void err(std::string_view bytes) override;
+  void progress(std::string_view line) override { real_.progress(line); }
+  void report(const std::string& path, const std::vector<Finding>& findings) override;
+  void write(const std::string& path, std::string_view bytes) override;
+  std::string directory() const override;
+  std::string resolve(const std::string& path) const override;
+  std::string name_of(const std::string& path) const override;
+  std::string standard_input() override { return read("-"); }
+  std::string read(const std::string& path) override;
+  std::shared_ptr<HloFile> parse(std::string text) override { return real_.parse(std::move(text)); }
+  Attachments& services() override { return real_.services(); }
+
+ private:
+  bool has_room_for(std::string_view bytes);
+
+  Environment& real_;
+  const std::string path_;
+  std::optional<std::string> input_;
+  const Dependencies keyed_;
+  const size_t limit_;
+  RecordWriter reads_, effects_;
+  mutable bool is_complete_ = true;
+};
+
+// Does nothing and returns false if another file that the run read has changed. `path` is FILE.
+bool replay(std::string_view transcript, const std::string& path, Environment& environment);
+
+}  // namespace hlod
