@@ -1,0 +1,160 @@
+"""An installed hlod, as users and their build systems meet it."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM, ROOT
+
+pytestmark = pytest.mark.packaging
+BUILD = PROGRAM.parents[1]
+
+
+def call(hlod, *command, cwd=None, status=0):
+    """Runs another program in the test's environment, and returns all that it printed."""
+    done = subprocess.run(
+        command,
+        cwd=cwd or hlod.directory,
+        env=hlod.env,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    assert done.returncode == status, done.stdout
+    return done.stdout
+
+
+def outside_program(variable, name):
+    found = shutil.which(os.environ.get(variable, name)) or shutil.which(name)
+    return found or pytest.skip(f"{name} is not installed: ./dev setup does that")
+
+
+@pytest.fixture
+def prefix(hlod):
+    call(hlod, "cmake", "--install", BUILD, "--prefix", hlod.directory / "installed")
+    return (hlod.directory / "installed").rename(hlod.directory / "moved")
+
+
+@pytest.fixture
+def example(hlod, prefix):
+    return Path(shutil.copytree(prefix / "share/hlod/example", hlod.directory / "example"))
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)
+
+
+def cropped(hlod, example):
+    text = hlod.run("opt", example / "crop.hlo", "--passes=algsimp,dce").stdout
+    assert " pad(" not in text
+    return text
+
+
+def test_ninja_builds_the_example_and_redoes_only_what_changed(hlod, prefix, example):
+    def optimized_by_ninja():
+        return sorted(re.findall(r"Optimizing (\w+)", call(hlod, "ninja", "-C", "out")))
+
+    call(hlod, "cmake", "-S", example, "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert optimized_by_ninja() == ["crop", "residual"]
+    assert (hlod.directory / "out/crop_optimized.hlo").read_text() == cropped(hlod, example)
+    assert "multiply(%error, %error)" in (hlod.directory / "out/residual_optimized.hlo").read_text()
+    assert optimized_by_ninja() == []
+    (example / "crop.hlo").touch()
+    assert optimized_by_ninja() == ["crop"]
+    (hlod.directory / "out/square.so").touch()
+    assert optimized_by_ninja() == ["residual"]
+    (prefix / "lib/hlod/plugins/dce.so").touch()
+    assert optimized_by_ninja() == ["crop", "residual"]
+
+
+def test_bazel_reuses_one_worker_and_a_shared_disk_cache(hlod, prefix, example):
+    program = outside_program("HLOD_BAZEL", "bazel")
+    root = hlod.directory / "bazel"
+
+    def bazel(base, *args, status=0):
+        startup = [f"--output_user_root={root}", f"--output_base={root / base}", "--batch"]
+        startup += ["--nohome_rc", "--nosystem_rc", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
+        options = [f"--override_repository=hlod={prefix}/share/hlod/bazel"]
+        options += [f"--disk_cache={root / 'cache'}", "--worker_verbose"]
+        return call(hlod, program, *startup, *args, *options, cwd=example, status=status)
+
+    first = bazel("first", "test", "//...")
+    assert re.search(r"modules_test +PASSED", first)
+    assert "2 worker" in first
+    assert len(re.findall(r"Created new .*HloOpt", first)) >= 1
+    assert len(list((root / "first/bazel-workers").glob("*HloOpt*.log"))) == 1
+
+    second = bazel("second", "test", "//...")
+    [processes] = re.findall(r"\d+ processes: (.*)\.", second)
+    assert set(re.findall(r"\d+ ([a-z -]+)", processes)) == {"disk cache hit", "internal"}
+    assert (example / "bazel-bin/crop_optimized.hlo").read_text() == cropped(hlod, example)
+
+    hlod.write(
+        "example/novel.hlo", (example / "crop.hlo").read_text().replace("exponential", "new")
+    )
+    append(
+        example / "BUILD.bazel",
+        'hlo_test(name = "strict", srcs = ["novel.hlo"], options = ["--strict"])\n',
+    )
+    third = bazel("second", "test", "//:strict", "--test_output=errors", status=3)
+    assert re.search(r"novel.hlo:8:\d+: error: ", third)
+
+
+def runs_a_bundled_pass_and_builds_a_plugin(hlod, prefix):
+    hlod.program = prefix / "bin" / "hlod"
+    assert re.fullmatch(r"hlod \d+\.\d+\.\d+\n", hlod.run("--version").stdout)
+    assert (
+        " pad("
+        not in hlod.run(
+            "opt", prefix / "share/hlod/example/crop.hlo", "--passes=algsimp,dce"
+        ).stdout
+    )
+    hlod.run("plugin", "new", "fresh")
+    library = hlod.run("plugin", "build", "fresh").stdout.strip()
+    assert hlod.run(
+        "opt", "fresh/sample.hlo", "--plugin", library, "--passes=fresh", "--diff"
+    ).stdout
+
+
+def test_an_installed_clone_and_its_deb_outlive_the_checkout(hlod):
+    # The clone compiles the same files with the same flags, so the user's own ccache has them.
+    cache = subprocess.check_output(["ccache", "--get-config", "cache_dir"], text=True).strip()
+    hlod.env["CCACHE_DIR"] = cache
+    hlod.env["CCACHE_CONFIGPATH"] = os.environ.get("CCACHE_CONFIGPATH") or str(
+        Path(os.environ.get("XDG_CONFIG_HOME", Path.home() / ".config"), "ccache/ccache.conf")
+    )
+    # A commit of the working tree, so that the test sees edits that are not committed yet.
+    git = ["git", f"--git-dir={hlod.directory}/origin.git", "-c", "user.name=test"]
+    git += ["-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    call(hlod, *git, "init", "--bare")
+    call(hlod, *git, f"--work-tree={ROOT}", "add", "--all", cwd=ROOT)
+    call(hlod, *git, f"--work-tree={ROOT}", "commit", "--message=Snapshot", cwd=ROOT)
+    call(hlod, "git", "clone", (hlod.directory / "origin.git").as_uri(), "clone")
+
+    clone = hlod.directory / "clone"
+    call(hlod, "cmake", "-S", ".", "-B", "build", "-G", "Ninja", "-DHLOD_TESTS=OFF", cwd=clone)
+    call(hlod, "ninja", "-C", "build", "product", cwd=clone)
+    call(hlod, "cmake", "--install", "build", "--prefix", hlod.directory / "prefix", cwd=clone)
+    call(hlod, "cpack", "-B", hlod.directory, cwd=clone / "build")
+    shutil.rmtree(clone)
+
+    runs_a_bundled_pass_and_builds_a_plugin(hlod, hlod.directory / "prefix")
+    shutil.rmtree(hlod.directory / "prefix")
+    shutil.rmtree(hlod.directory / "fresh")
+    [package] = hlod.directory.glob("hlod_*.deb")
+    assert "libc6" in call(hlod, "dpkg-deb", "--field", package, "Depends")
+    call(hlod, "dpkg-deb", "--extract", package, "root")
+    runs_a_bundled_pass_and_builds_a_plugin(hlod, hlod.directory / "root" / "usr")
+
+
+def test_a_jax_function_goes_through_hlod_and_back(hlod):
+    python = os.environ.get("HLOD_JAX_PYTHON", "")
+    if not shutil.which(python):
+        pytest.skip("HLOD_JAX_PYTHON names no Python with JAX: ./dev setup installs one")
+    hlod.env.pop("PYTHONPATH", None)  # It may lead to another Python's NumPy.
+    output = call(hlod, python, ROOT / "integrations/jax/round_trip.py", hlod.program)
+    assert "tanh(" in output and " pad(" not in output
+    assert "JAX computes the same" in output
