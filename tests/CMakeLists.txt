@@ -4,6 +4,7 @@ find_package(GTest REQUIRED)
 add_compile_options(-O0)
 
 add_subdirectory(support)
+add_subdirectory(fuzz)
 
 # One program per folder under unit/.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
@@ -14,3 +15,6 @@ foreach(suite ${suites})
                         GTest::gtest_main)
   add_test(NAME ${suite} COMMAND ${suite}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_executable(print_time EXCLUDE_FROM_ALL bench/print_time.cc)
+target_link_libraries(print_time hlod_daemon)

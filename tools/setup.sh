@@ -67,12 +67,12 @@ relocate_unpacked_packages() {
   mkdir -p "$unpacked$libraries" "$deps/bin"
   # What is private to the C library must stay with the loader that it came with.
   rm -f "$unpacked$libraries"/{ld-linux*,lib{c,m,mvec}.so.*}
-  while read -r link; do
+  find "$unpacked" -type l -lname '/*' | while read -r link; do
     target=$(readlink "$link")
     if [[ -e $unpacked$target && $unpacked$target != "$link" ]]; then
       ln -sfn "$unpacked$target" "$link"
     fi
-  done < <(find "$unpacked" -type l -lname '/*')
+  done
   for target in {,/usr}"${libraries#/usr}"/*.so*; do
     link=$unpacked$libraries/${target##*/}
     [[ -e $link || ! -e $target ]] || ln -sfn "$target" "$link"

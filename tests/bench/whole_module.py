@@ -1,0 +1,83 @@
+"""What work on a whole module costs, and how that grows."""
+
+import subprocess
+
+import awkward
+from harness import (
+    ROOT,
+    XLA_ANALYSES,
+    XLA_COLD,
+    Figure,
+    cold_cost,
+    faster,
+    growth,
+    mebibytes,
+    timed,
+)
+
+COLD_TARGETS = {
+    "transformer_38": 15,
+    "transformer_380": 15,
+    "transformer_3800": 15,
+    "loops_200": 15,
+    "loops_120.optimized": 15,
+    "llama31_8b": 10,
+    "mixtral": 10,
+}
+
+
+def cold_cost_of(bench, name):
+    return bench.once(cold_cost, bench, bench.module(name))
+
+
+def cold(bench):
+    """From the file to every analysis, in a new process."""
+    for name, target in COLD_TARGETS.items():
+        seconds, _ = cold_cost_of(bench, name)
+        yield faster(name, seconds, bench.xla_seconds(name, XLA_COLD), target)
+        yield faster(
+            f"{name}: XLA's analyses alone", seconds, bench.xla_seconds(name, XLA_ANALYSES)
+        )
+
+
+def peak_memory(bench):
+    """The whole process with every analysis, against the file's size."""
+    for name in COLD_TARGETS:
+        (_, peak), size = cold_cost_of(bench, name), bench.module(name).stat().st_size
+        yield Figure(name, peak / size, f"{mebibytes(peak)} for {mebibytes(size)}", at_most=4)
+
+
+def printing(bench):
+    """The printer alone."""
+    for name in COLD_TARGETS:
+        seconds = float(bench.run(ROOT / "build/tests/print_time", bench.module(name)).stdout)
+        yield faster(name, seconds, bench.xla_seconds(name, ["print"]), 5)
+
+
+def tenfold(what, small, large):
+    yield growth(f"{what}: time", small[0], large[0], 12)
+    yield growth(f"{what}: memory", small[1], large[1], 12, mebibytes)
+
+
+def scaling(bench):
+    """The cold cost of ten times the size."""
+    for small, large in [(38, 380), (380, 3800)]:
+        costs = [cold_cost_of(bench, f"transformer_{layers}") for layers in (small, large)]
+        yield from tenfold(f"transformer_{small} to {large}", *costs)
+    path = bench.scratch / "awkward.hlo"
+    for what, (generator, full_size) in awkward.SHAPES.items():
+        costs, size = [], max(20, bench.count(full_size))
+        for part in (size // 10, size):
+            path.write_text(awkward.module_text(generator, part))
+            costs.append(cold_cost(bench, path))
+        yield from tenfold(f"{what} ({size:,})", *costs)
+
+
+def memory_plan(bench):
+    """`hlod memory` on a module 10 times larger."""
+
+    def seconds(name):
+        command = [bench.hlod, "memory", "--no-cache", bench.module(name)]
+        return min(timed(bench.run, *command, stdout=subprocess.DEVNULL) for _ in range(3))
+
+    yield growth("transformer_38 to 380", seconds("transformer_38"), seconds("transformer_380"), 15)

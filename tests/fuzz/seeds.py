@@ -1,0 +1,69 @@
+"""Writes the fuzzers' first inputs, made from the project's own files, to FOLDER/NAME/."""
+
+import io
+import json
+import random
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.append(str(TESTS / "e2e"))
+from rpc import change, frame, notification, request  # noqa: E402
+
+LARGEST = 16384
+
+
+def text():
+    """The small modules among the test data, and those written out in the unit tests."""
+    for path in sorted(TESTS.rglob("*.hlo")):
+        if path.stat().st_size < LARGEST:
+            yield path.read_bytes()
+    for path in sorted(TESTS.glob("unit/**/*.cc")):
+        for _, raw in re.findall(rb'(?s)R"(\w*)\((.*?)\)\1"', path.read_bytes()):
+            if b"ENTRY" in raw:
+                yield raw
+
+
+def edits():
+    """Each module, with some of its lines cut and pasted elsewhere."""
+    chance = random.Random(0)
+    for module in text():
+        lines = list(re.finditer(rb"(?m)^.{1,200}\n", module))
+        parts = [module]
+        for _ in range(2 if lines else 0):
+            line, place = chance.choice(lines), chance.choice(lines).start()
+            for at, length, new in [(line.start(), len(line[0]), b""), (place, 0, line[0])]:
+                parts.append(bytes(digit + 1 for digit in (*divmod(at, 255), length)) + new)
+        yield b"\0".join(parts)
+
+
+def frames():
+    messages = [
+        request(1, "module/open", uri="file:///m.hlo", text="HloModule é\U0001f600\n"),
+        request("a", "module/edit", uri="file:///m.hlo", changes=[change(0, 1, 2, "x")]),
+        notification("$/cancelRequest", id=-1.5e3),
+        {"jsonrpc": "2.0", "id": 2, "result": None},
+    ]
+    yield b"".join(map(frame, messages))
+    yield b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\n" + frame(messages)
+    work = {"arguments": ["check", '{"\\'], "requestId": 3, "sandboxDir": "box", "cancel": False}
+    yield (json.dumps(work) + json.dumps(work, indent=1)).encode()
+
+
+def npy():
+    for dtype in ["?", "u1", "<i4", ">f4", "<f8", ">c8", "<c16", "V1", "V2"]:
+        for shape, order, version in [((), "C", 1), ((2, 3), "F", 2), ((0, 2), "C", 3)]:
+            file = io.BytesIO()
+            np.lib.format.write_array(file, np.zeros(shape, dtype, order), (version, 0))
+            yield file.getvalue()
+
+
+if __name__ == "__main__":
+    for generator in (text, edits, frames, npy):
+        folder = Path(sys.argv[1], generator.__name__)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(generator()):
+            (folder / str(number)).write_bytes(seed)
