@@ -48,8 +48,9 @@ std::vector<InstructionId> FlowGraph::find_stale(const ChangeSet& changes, bool&
 
   // In the order of the text, a change reaches each position of a chain once.
   std::vector<InstructionId> stale = stale_.take();
-  const auto live = std::ranges::partition(stale, [&](auto id) { return !module_.contains(id); });
-  std::ranges::sort(live, [&](auto a, auto b) { return module_.precedes(a, b); });
+  const auto live =
+      std::partition(stale.begin(), stale.end(), [&](auto id) { return !module_.contains(id); });
+  std::sort(live, stale.end(), [&](auto a, auto b) { return module_.precedes(a, b); });
   return stale;
 }
 
