@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "daemon/commands/commands.h"
+#include "daemon/plugins/hosting.h"
+#include "daemon/plugins/parameters.h"
 #include "daemon/server/server.h"
 #include "daemon/system/log.h"
 #include "ir/error.h"
@@ -26,6 +28,8 @@ std::vector<Parameter> with_server_parameters(std::vector<Parameter> parameters)
                         .variable = "HLOD_LOG_LEVEL"});
   parameters.push_back(
       {.name = "--synchronous", .help = "Handle one message at a time, for tests"});
+  parameters.insert(parameters.end(),
+                    {plugin_parameter(), time_limit_parameter(), memory_limit_parameter()});
   return parameters;
 }
 
@@ -55,6 +59,7 @@ Descriptor claim(const std::string& path) {
 ExitStatus serve(const Arguments& arguments, Environment& environment) {
   apply_log_level(arguments);
   Server server(options_from(arguments), environment.services());
+  const PluginHosting plugins(server, arguments);
   const std::string path =
       arguments.has("--socket") ? arguments.value("--socket") : default_socket_path();
   const Descriptor listener = arguments.has("--inherited") ? take_standard_input() : claim(path);
@@ -64,6 +69,7 @@ ExitStatus serve(const Arguments& arguments, Environment& environment) {
 ExitStatus lsp(const Arguments& arguments, Environment& environment) {
   apply_log_level(arguments);
   Server server(options_from(arguments), environment.services());
+  const PluginHosting plugins(server, arguments);
   return static_cast<ExitStatus>(server.serve_standard_streams());
 }
 

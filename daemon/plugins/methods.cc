@@ -3,6 +3,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include "daemon/plugins/hosting.h"
 #include "daemon/plugins/run_passes.h"
 #include "daemon/plugins/service.h"
 #include "daemon/server/positions.h"
@@ -39,12 +40,6 @@ Json pass_json(const PassRef& pass) {
                            {"rules", array_of(pass.info->rules, rule)}};
   if (!pass.info->alias.empty()) json.set("alias", pass.info->alias);
   return json;
-}
-
-Json event_json(const PluginEvent& event) {
-  if (!event.plugin) return Json::Object{{"path", event.path}, {"error", event.error}};
-  const auto name = [](const PassInfo& pass) { return pass.name; };
-  return Json::Object{{"path", event.path}, {"passes", array_of(event.plugin->passes, name)}};
 }
 
 Json result_json(const PassResult& result, const Positions& positions) {

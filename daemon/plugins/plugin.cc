@@ -67,13 +67,14 @@ PassTable load_bundled() {
 
 }  // namespace
 
-std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits) {
+std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits,
+                                               const std::atomic<bool>* cancelled) {
   Plugin plugin{.path = path};
   try {
     plugin.image = read_library(path);
     check_whole(plugin.image);
     plugin.digest = digest_of(plugin.image);
-    plugin.passes = describe_isolated(plugin.image, limits);
+    plugin.passes = describe_isolated(plugin.image, limits, cancelled);
   } catch (const Error& error) {
     std::string message = "cannot load plugin " + path + ": " + error.what();
     if (message.find("cannot open shared object") != std::string::npos &&

@@ -1,6 +1,7 @@
 // Plugins, and tables of their passes by name.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,7 +30,8 @@ struct Plugin {
 };
 
 // Reads a user's library and tries it in another process. Throws Error if it is no usable plugin.
-std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits);
+std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits,
+                                               const std::atomic<bool>* cancelled = nullptr);
 
 struct PassRef {
   std::shared_ptr<const Plugin> plugin;

@@ -16,10 +16,13 @@ std::shared_ptr<const Plugin> plugin_at(const PassTable& table, const std::strin
 
 }  // namespace
 
-PluginService::~PluginService() {
-  if (!watcher_) return;
-  watcher_->stop();
-  follower_.join();
+void PluginService::stop_watching() {
+  is_stopped_ = true;
+  {
+    const std::lock_guard lock(loading_mutex_);
+    if (watcher_) watcher_->stop();
+  }
+  if (follower_.joinable()) follower_.join();
 }
 
 PassTable PluginService::passes() const {
@@ -50,7 +53,9 @@ std::vector<PluginEvent> PluginService::load(const std::string& path) {
   const bool is_new = (is_folder ? folders_ : libraries_).insert(path).second;
   update_watches();
   std::vector<PluginEvent> events;
-  for (const std::string& library : is_folder ? libraries_in(path) : std::vector{path}) {
+  std::vector<std::string> libraries(1, path);
+  if (is_folder) libraries = libraries_in(path);
+  for (const std::string& library : libraries) {
     const std::optional<PluginEvent> event = load_if_changed(library);
     events.push_back(event.value_or(PluginEvent{library, plugin_at(passes(), library)}));
   }
@@ -80,7 +85,7 @@ std::optional<PluginEvent> PluginService::load_if_changed(const std::string& pat
   const std::shared_ptr<const Plugin> old = plugin_at(table, path);
   if (old && (old->is_bundled() || digest_of_file(path) == old->digest)) return std::nullopt;
   try {
-    const std::shared_ptr<const Plugin> plugin = load_user_plugin(path, limits());
+    const std::shared_ptr<const Plugin> plugin = load_user_plugin(path, limits(), &is_stopped_);
     table.add(plugin);
     const std::lock_guard lock(state_mutex_);
     table_ = std::move(table);
@@ -120,7 +125,7 @@ void PluginService::follow_changes() {
       if (!concerns(*changed, path) || !std::filesystem::exists(path, ignored)) continue;
       const std::optional<PluginEvent> event = load_if_changed(path);
       if (!event) continue;
-      log(LogLevel::kInfo, event->plugin ? "reloaded " + path : event->error);
+      if (!event->plugin) log(LogLevel::kWarning, event->error);
       if (listener_) listener_(*event);
     }
   }

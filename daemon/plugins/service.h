@@ -1,6 +1,7 @@
 // The plugins that a daemon has loaded for its clients.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -27,14 +28,16 @@ class PluginService {
   PluginService() = default;
   PluginService(const PluginService&) = delete;
   PluginService& operator=(const PluginService&) = delete;
-  ~PluginService();
+  ~PluginService() { stop_watching(); }
 
   // The bundled passes and the loaded ones, as they are now.
   PassTable passes() const;
   PassLimits limits() const;
   void set_limits(PassLimits limits);
-  // Called on the watching thread after each reload. Once this returns, the old one is not.
+  // Called on the watching thread after each reload.
   void set_listener(std::function<void(const PluginEvent&)> listener);
+  // Gives up a reload in progress. Once this returns, the listener is called no more.
+  void stop_watching();
 
   // An absolute path: a library, or a folder with all the libraries that it has or will have.
   // Throws Error if a library does not load; for a folder, the events say which did not.
@@ -54,6 +57,7 @@ class PluginService {
   std::function<void(const PluginEvent&)> listener_;
   std::optional<FileWatcher> watcher_;
   std::thread follower_;
+  std::atomic<bool> is_stopped_ = false;
 
   mutable std::mutex state_mutex_;
   std::optional<PassTable> table_;  // None until a library is loaded.

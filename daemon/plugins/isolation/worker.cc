@@ -111,8 +111,9 @@ PassOutcome IsolatedRunner::run(std::string_view image, const PassCall& call, Pa
   return outcome;
 }
 
-std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits) {
-  const Verdict verdict = Worker().ask(start_request(Request::kDescribe, limits, image), nullptr);
+std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits,
+                                        const std::atomic<bool>* cancelled) {
+  const Verdict verdict = Worker().ask(start_request(Request::kDescribe, limits, image), cancelled);
   throw_if_failed(verdict);
   WireReader in(verdict.text);
   return read_passes(in);

@@ -46,6 +46,7 @@ class IsolatedRunner {
 };
 
 // The passes in a library's bytes. Throws Error if it does not load.
-std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits);
+std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits,
+                                        const std::atomic<bool>* cancelled);
 
 }  // namespace hlod
