@@ -126,6 +126,10 @@ void audit(Module module) {
     std::memcpy(&function, reinterpret_cast<const char*>(&api) + offset, sizeof function);
     if (!function) module.fail("no function at offset " + std::to_string(offset));
   }
+  if (!module.parse_shape("(f32[])").is_tuple() || !module.parse_shape("token[]").is_token() ||
+      module.parse_shape("b(f32[2])").type() != ElementType::kBuffer) {
+    module.fail("an element type is lost");
+  }
   for (const Computation computation : module.computations()) {
     for (const Instruction instruction : computation.instructions()) {
       if (instruction.is(Opcode::kOther) != instruction.is_opaque())

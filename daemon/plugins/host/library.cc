@@ -16,6 +16,14 @@ namespace {
 
 std::string text_or_empty(const char* text) { return text ? text : ""; }
 
+// HLO text has no word for these two, so the parser's lookup does not know them.
+std::optional<ElementType> any_type_named(std::string_view name) {
+  for (const ElementType type : {ElementType::kTuple, ElementType::kBuffer}) {
+    if (name == name_of(type)) return type;
+  }
+  return element_type_named(name);
+}
+
 const hlod_plugin& open_plugin(const std::string& path) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!handle) {
@@ -127,7 +135,7 @@ template class Words<Attr>;
 Library::Library(const std::string& path)
     : plugin_(open_plugin(path)),
       opcodes_(plugin_.opcodes, opcode_named, "opcode"),
-      element_types_(plugin_.element_types, element_type_named, "element type"),
+      element_types_(plugin_.element_types, any_type_named, "element type"),
       attribute_keys_(plugin_.attribute_keys, attribute_named, "attribute key") {
   std::set<std::string> names;
   for (const hlod_pass* pass : std::span(plugin_.passes, plugin_.pass_count)) {

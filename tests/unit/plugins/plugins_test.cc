@@ -201,8 +201,9 @@ TEST(Vocabulary, TheSdkNamesAllThatHlodKnows) {
   EXPECT_EQ(words(sdk::kAttributeNames), names(Attr{}, Attr::kBody));
   EXPECT_EQ(words(sdk::kOpcodeNames)[static_cast<int>(sdk::Opcode::kXor)], "xor");
   EXPECT_EQ(words(sdk::kAttributeNames)[static_cast<int>(sdk::Attr::kWindow)], "window");
-  for (const std::string& name : words(sdk::kElementTypeNames))
-    EXPECT_TRUE(element_type_named(name)) << name;
+  EXPECT_EQ(words(sdk::kElementTypeNames),
+            names(ElementType::kPred,
+                  static_cast<ElementType>(static_cast<int>(ElementType::kBuffer) + 1)));
 }
 
 TEST(UnifiedDiff, ShowsOnlyTheLinesThatChange) {
