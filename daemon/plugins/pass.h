@@ -45,6 +45,8 @@ struct PassCall {
   std::string pass;
   std::map<std::string, std::string, std::less<>> options;  // All that it declares, checked.
   bool wants_remarks = false;
+  // Whether edits from another process must arrive rewrite by rewrite, for validation to blame one.
+  bool wants_steps = false;
   // What it has not yet seen. With `everything`, the lists are empty.
   ChangeSet backlog;
 };

@@ -99,7 +99,8 @@ bool Session::run_pass(const Step& step) {
 void Session::transact(const Step& step, PassReport& report) {
   Backlog& backlog = backlog_of(step);
   const PassCall request{step.pass.info->name, step.options,
-                         settings_.remarks || settings_.validate, backlog.current()};
+                         settings_.remarks || settings_.validate, settings_.validate,
+                         backlog.current()};
   ChangeFeed own_edits(unit_.module(), ChangeFeed::kFromNow);
   Transaction transaction(unit_.module());
   PassOutcome outcome = call(step, request, transaction);

@@ -99,6 +99,7 @@ void bind_reports(hlod_api& api) {
                   .applied = kind == HLOD_REMARK_APPLIED};
     if (id) name_subject(run, id, remark);
     run.outcome.remarks.push_back(std::move(remark));
+    if (kind == HLOD_REMARK_APPLIED && run.after_rewrite) run.after_rewrite();
   });
   bind(api.take_changes, [](Run& run) {
     const ChangeSet changes = unseen_changes(run);

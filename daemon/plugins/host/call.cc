@@ -49,8 +49,10 @@ void Run::fail(std::string cause) {
 }
 
 PassOutcome call_pass(const Library& library, const PassCall& call, Module& module,
-                      const Transaction& transaction, AnalysesSource analyses) {
+                      const Transaction& transaction, AnalysesSource analyses,
+                      std::function<void()> after_rewrite) {
   Run run(library, call, module, transaction, std::move(analyses));
+  run.after_rewrite = std::move(after_rewrite);
   library.call(run.pass, &run);
   if (run.failed) throw Error(run.failure);
   if (run.outcome.following == Following::kSawBacklog && run.own_edits.empty()) {

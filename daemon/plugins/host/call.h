@@ -14,8 +14,10 @@ class Library;
 using AnalysesSource = std::function<const Analyses&()>;
 
 // Runs a pass in this process, within the caller's transaction. Throws Error if it fails, with a
-// message that reads on from the name of the pass.
+// message that reads on from the name of the pass. `after_rewrite` is called at each remark that a
+// rule fired.
 PassOutcome call_pass(const Library& library, const PassCall& call, Module& module,
-                      const Transaction& transaction, AnalysesSource analyses);
+                      const Transaction& transaction, AnalysesSource analyses,
+                      std::function<void()> after_rewrite = {});
 
 }  // namespace hlod

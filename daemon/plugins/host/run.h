@@ -28,6 +28,7 @@ struct Run : hlod_run {
   Module& module;
   const Transaction& transaction;
   const AnalysesSource analyses;
+  std::function<void()> after_rewrite;
   Handles handles;
   Rewriter rewriter;
   ChangeFeed own_edits;

@@ -98,6 +98,7 @@ void write(WireWriter& out, const PassCall& call) {
     write_texts(out, {option.first, option.second});
   });
   out.number(call.wants_remarks);
+  out.number(call.wants_steps);
   write_ids(out, call.backlog.instructions);
   write_ids(out, call.backlog.users_changed);
   write_ids(out, call.backlog.computations);
@@ -113,6 +114,7 @@ PassCall read_call(WireReader& in) {
     call.options.emplace(std::move(name), in.text());
   });
   call.wants_remarks = in.flag();
+  call.wants_steps = in.flag();
   read_ids(in, call.backlog.instructions);
   read_ids(in, call.backlog.users_changed);
   read_ids(in, call.backlog.computations);

@@ -106,7 +106,10 @@ PassOutcome IsolatedRunner::run(std::string_view image, const PassCall& call, Pa
   PassOutcome outcome = read_outcome(in);
   outcome.log = std::move(verdict.log);
   ChangeFeed edits(module_, ChangeFeed::kFromNow);
-  apply_delta(in, module_, ids);
+  in.list([&] {
+    WireReader delta(in.view());
+    apply_delta(delta, module_, ids);
+  });
   check_well_formed(module_, edits.take());
   return outcome;
 }

@@ -12,7 +12,7 @@
 #include "daemon/plugins/host/library.h"
 #include "daemon/plugins/isolation/channel.h"
 #include "daemon/plugins/isolation/confinement.h"
-#include "daemon/plugins/isolation/delta.h"
+#include "daemon/plugins/isolation/delta_recorder.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -58,15 +58,16 @@ class Replica {
 
   std::string run(std::string_view image, const PassCall& call) {
     const Library library = load(image);
-    ChangeFeed edits(module_, ChangeFeed::kFromNow);
+    DeltaRecorder edits(module_, ids_, call.wants_steps);
     Transaction transaction(module_);
-    const PassOutcome outcome = call_pass(library, call, module_, transaction,
-                                          [&]() -> const Analyses& { return analyses(); });
+    const PassOutcome outcome = call_pass(
+        library, call, module_, transaction, [&]() -> const Analyses& { return analyses(); },
+        [&] { edits.end_step(); });
     transaction.commit();
     WireWriter out;
     out.number(analyses_.has_value());
     write(out, outcome);
-    write_delta(out, module_, edits.take(), ids_);
+    out.list(edits.finish(), [&](const std::string& delta) { out.text(delta); });
     return out.bytes();
   }
 

@@ -7,7 +7,6 @@
 
 #include "daemon/system/files.h"
 #include "ir/eval/comparison.h"
-#include "ir/eval/sample_values.h"
 #include "ir/text/literal_text.h"
 #include "tests/support/random_module.h"
 #include "tests/unit/eval/helpers.h"
@@ -55,15 +54,6 @@ TEST(Evaluator, GivesTheKnownValuesForEveryOpcode) {
   for (int i = 0; i < static_cast<int>(Opcode::kOpaque); ++i) {
     EXPECT_TRUE(covered.contains(static_cast<Opcode>(i))) << name_of(static_cast<Opcode>(i));
   }
-}
-
-Outcome run_seeded(const Module& module, uint64_t seed) {
-  Random random(seed);
-  std::vector<Literal> arguments;
-  for (const InstructionId id : module.parameters(module.entry()))
-    arguments.push_back(sample_value(module[id].shape, Sampling::kMixed, random));
-  EvaluationContext context({}, seed);
-  return {evaluate(module, module.entry(), arguments, context), context.effects()};
 }
 
 TEST(Evaluator, RecordsQueuesInOrderAndRepeatsThemForASeed) {

@@ -6,6 +6,9 @@
 #include <string>
 
 #include "ir/error.h"
+#include "ir/eval/comparison.h"
+#include "ir/eval/evaluator.h"
+#include "ir/eval/sample_values.h"
 #include "ir/text/document.h"
 #include "ir/verify/verifier.h"
 
@@ -24,6 +27,15 @@ inline std::unique_ptr<Document> verified(std::string text) {
                 std::string(document->line(document->position_of(diagnostic.where.begin).line)));
   }
   return document;
+}
+
+inline Outcome run_seeded(const Module& module, uint64_t seed) {
+  Random random(seed);
+  std::vector<Literal> arguments;
+  for (const InstructionId id : module.parameters(module.entry()))
+    arguments.push_back(sample_value(module[id].shape, Sampling::kMixed, random));
+  EvaluationContext context({}, seed);
+  return {evaluate(module, module.entry(), arguments, context), context.effects()};
 }
 
 inline void expect_contains(const std::string& text, std::string_view part) {
