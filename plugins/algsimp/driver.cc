@@ -113,8 +113,10 @@ class Driver {
     for (Instruction i = at.root.previous(); i != previous; i = i.previous()) built_.push_back(i);
     const std::vector<Instruction> built(built_.begin() + static_cast<ptrdiff_t>(waiting),
                                          built_.end());
-    bool replaced =
-        replacement.shape().equal_ignoring_layout(at.shape) && !disturbs_marks(replacement, built);
+    const Shape shape = replacement.shape();
+    bool replaced = shape.equal_ignoring_layout(at.shape) &&
+                    shape.dynamic_mask() == at.shape.dynamic_mask() &&
+                    !disturbs_marks(replacement, built);
     if (replaced) {
       if (at.root == current_) worklist_.add_dependents(current_);
       replaced = at.root.replace_with(replacement);

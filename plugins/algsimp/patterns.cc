@@ -69,10 +69,9 @@ bool has_plain_shapes(Instruction x) {
   return true;
 }
 
-bool is_plain(Instruction x) {
-  return has_plain_shapes(x) && !x.is_marked_in_place() &&
-         !(x.has_control_edges() && !x.control_predecessors().empty());
-}
+bool waits(Instruction x) { return x.has_control_edges() && !x.control_predecessors().empty(); }
+
+bool is_plain(Instruction x) { return has_plain_shapes(x) && !x.is_marked_in_place() && !waits(x); }
 
 Literal splat_of(Instruction x) {
   const Opcode opcode = x.opcode();

@@ -105,11 +105,11 @@ Range range_at(Instruction x, int depth) {
   return range.within(whole) ? range : whole;
 }
 
-bool never_negative_at(Instruction x, int depth) {
+bool never_negative_at(Instruction x, bool relaxed, int depth) {
   if (!is_signed_float(x.type())) return false;
   if (const Literal element = splat_of(x)) return !std::signbit(element.real());
   if (depth == 0) return false;
-  const auto of = [&](size_t i) { return never_negative_at(x.operand(i), depth - 1); };
+  const auto of = [&](size_t i) { return never_negative_at(x.operand(i), relaxed, depth - 1); };
   switch (x.opcode()) {
     case kAbs:
     case kExponential:
@@ -126,9 +126,10 @@ bool never_negative_at(Instruction x, int depth) {
       return x.operand(0) == x.operand(1) || (of(0) && of(1));
     case kAdd:
     case kDivide:
-    case kMaximum:
     case kMinimum:
       return of(0) && of(1);
+    case kMaximum:
+      return relaxed ? of(0) || of(1) : of(0) && of(1);
     case kSelect:
       return of(1) && of(2);
     default:
@@ -164,7 +165,9 @@ Range range_of_type(Shape shape) {
 
 Range range_of(Instruction x) { return range_at(x, kDepth); }
 
-bool is_never_negative(Instruction x) { return never_negative_at(x, kDepth); }
+bool is_never_negative(Instruction x, bool relaxed) {
+  return never_negative_at(x, relaxed, kDepth);
+}
 
 FloatFormat ieee_format(ElementType type) {
   switch (type) {

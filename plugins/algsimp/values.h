@@ -21,8 +21,8 @@ inline bool is_discrete(ElementType type) { return is_integer(type) || type == E
 Range range_of_type(Shape shape);
 Range range_of(Instruction x);
 
-// Floats: no element is below zero or is -0. It may be NaN.
-bool is_never_negative(Instruction x);
+// Floats: no element is below zero or is -0. It may be NaN. With `relaxed`, it may be -0.
+bool is_never_negative(Instruction x, bool relaxed);
 // Whether a conversion loses nothing, so that converting back gives the same value.
 bool holds_all_values(Shape to, Shape from);
 

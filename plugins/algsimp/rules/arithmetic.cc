@@ -41,8 +41,8 @@ Instruction multiply_minus_one(const Site& at) {
 Instruction divide_one(const Site& at) { return is_all(at.second, 1) ? at.first : Instruction(); }
 
 Instruction double_negation(const Site& at) {
-  const bool is_symmetric = at.type != ElementType::kF8E8M0FNU;
-  return is_symmetric && is(at.first, at.opcode) ? at.first.operand(0) : Instruction();
+  if (!at.first.is(at.opcode) || at.first.type() != at.type || waits(at.first)) return {};
+  return at.type == ElementType::kF8E8M0FNU ? Instruction() : at.first.operand(0);
 }
 
 Instruction add_negation(const Site& at) {
@@ -122,6 +122,18 @@ Instruction gather_constants(const Site& at) {
   return at.build.binary(at.opcode, variables, at.build.binary(at.opcode, a, b));
 }
 
+Instruction gather_scalars(const Site& at) {
+  Instruction x, inner, outer;
+  const auto uniform = [](Instruction* u) { return m::bind(u, dying(is_uniform)); };
+  if (!match(at.root,
+             m::op(at.opcode, dying(plain(at.opcode, &x, uniform(&inner))), uniform(&outer))) ||
+      is_uniform(x) || (is_splat(inner) && is_splat(outer))) {
+    return {};
+  }
+  const Instruction a = scalar_in(at, inner), b = scalar_in(at, outer);
+  return at.build.binary(at.opcode, x, filled(at, at.build.binary(at.opcode, a, b)));
+}
+
 Instruction constant_minus_term(const Site& at) {
   Instruction x, inner, outer;
   const auto difference = dying(plain(kSubtract, m::bind(&inner, is_known), &x));
@@ -179,7 +191,7 @@ Family arithmetic_rules() {
   return {
       {"neutral-operand",
        "x + -0, x * 1, max(x, lowest), x & ~0 and the like become x; x + 0 with fast-math",
-       associative, Needs::kPlain, neutral_operand},
+       associative, Needs::kNothing, neutral_operand},
       {"subtract-zero", "x - 0 becomes x", {kSubtract}, Needs::kNumbers, subtract_zero},
       {"subtract-from-zero", "-0 - x becomes -x", {kSubtract}, Needs::kNumbers, subtract_from_zero},
       {"subtract-self",
@@ -197,7 +209,7 @@ Family arithmetic_rules() {
       {"double-negation",
        "-(-x) and ~~x become x",
        {kNegate, kNot},
-       Needs::kPlain,
+       Needs::kNothing,
        double_negation},
       {"add-negation",
        "x + -y becomes x - y, and x - -y becomes x + y",
@@ -226,6 +238,11 @@ Family arithmetic_rules() {
        {kAdd, kMultiply},
        Needs::kRing,
        gather_constants},
+      {"gather-scalars",
+       "two broadcast scalars are combined before they meet an array (floats: fast-math)",
+       {kAdd, kMultiply},
+       Needs::kRing,
+       gather_scalars},
       {"constant-minus-term",
        "(a - x) + b becomes (a + b) - x (floats: fast-math)",
        {kAdd},

@@ -67,6 +67,23 @@ Instruction compare_with_extreme(const Site& at) {
   return decided(at, orderings(at.first, at.second) & mirrored(orderings(at.second, at.first)));
 }
 
+// max(x, y) > y says that x > y, and is false for NaN just as that is.
+Instruction compare_past_extreme(const Site& at) {
+  for (const auto& [extreme, y] :
+       {std::pair(at.first, at.second), std::pair(at.second, at.first)}) {
+    Instruction x;
+    const bool is_larger = match(extreme, plain(kMaximum, &x, y));
+    if (!is_larger && !match(extreme, plain(kMinimum, &x, y))) continue;
+    const bool in_order = is_discrete(y.type())
+                              ? compares_integers(at.root)
+                              : is_float(y.type()) && at.root.text(Attr::kType) != "TOTALORDER";
+    const bool on_left = extreme == at.first;
+    if (!in_order || orderings_of(at.root) != (is_larger == on_left ? kGreater : kLess)) continue;
+    return rebuilt(at, at.root, {on_left ? x : y, on_left ? y : x});
+  }
+  return {};
+}
+
 Instruction compare_boolean(const Site& at) {
   if (at.first.type() != ElementType::kPred) return {};
   const bool constant_first = is_splat(at.first);
@@ -169,6 +186,11 @@ Family compare_rules() {
        {kCompare},
        Needs::kPlain,
        compare_with_extreme},
+      {"compare-past-extreme",
+       "max(x, y) > y becomes x > y, and the like",
+       {kCompare},
+       Needs::kPlain,
+       compare_past_extreme},
       {"compare-boolean",
        "p == true becomes p, and the like",
        {kCompare},

@@ -17,7 +17,8 @@ Instruction fold_small(const Site& at) {
     if (!is_small_constant(at.root.operand(i))) return {};
     elements += count(at.root.operand(i));
   }
-  if (at.shape.element_count() > std::min(elements, kMaxFoldedElements)) return {};
+  const int64_t results = at.shape.element_count();
+  if (results == 0 || results > std::min(elements, kMaxFoldedElements)) return {};
   std::vector<Literal> values;
   for (const Instruction operand : at.root.operands()) values.push_back(operand.literal());
   const Literal result = Module::of(at.root).evaluate(at.root, values, {.steps = 1 << 20});
@@ -30,7 +31,7 @@ Family constant_rules() {
   std::vector<Opcode> foldable = elementwise_opcodes();
   foldable.insert(foldable.end(),
                   {kBitcastConvert, kConcatenate, kDynamicSlice, kDynamicUpdateSlice, kGather, kPad,
-                   kReshape, kReverse, kSlice, kTranspose});
+                   kReduce, kReshape, kReverse, kSlice, kTranspose});
   return {
       {"fold-small", "an operation on small constants becomes its result, if that is no larger",
        foldable, Needs::kPlain, fold_small},

@@ -24,6 +24,16 @@ void set_dimensions(Instruction dot, Attr key, IntSpan dimensions) {
   if (!dimensions.empty() || dot.has(key)) dot.set(Attribute::of_ints(key, dimensions));
 }
 
+// `{high,default}` becomes `{default,high}`.
+void swap_precisions(Instruction dot) {
+  const std::string text = dot.text(Attr::kOperandPrecision);
+  const size_t comma = text.find(',');
+  if (comma == std::string::npos) return;
+  const std::string left = text.substr(1, comma - 1);
+  const std::string right = text.substr(comma + 1, text.size() - comma - 2);
+  dot.set(Attribute::of_text(Attr::kOperandPrecision, "{" + right + "," + left + "}"));
+}
+
 Instruction dot_of_zero(const Site& at) {
   return is_all(at.first, 0) || is_all(at.second, 0) ? filled(at, 0) : Instruction();
 }
@@ -58,11 +68,8 @@ Instruction transpose_of_dot(const Site& at) {
   const bool swaps = !std::ranges::is_sorted(rest);
   if (swaps) {
     std::ranges::rotate(rest, rest.end() - left);
-    // Precisions and algorithms may treat the two sides differently.
-    if (!std::ranges::is_sorted(rest) || dot.has(Attr::kOperandPrecision) ||
-        dot.has(Attr::kAlgorithm)) {
-      return {};
-    }
+    // An algorithm may treat the two sides differently.
+    if (!std::ranges::is_sorted(rest) || dot.has(Attr::kAlgorithm)) return {};
   }
   const Instruction copy =
       rebuilt(at, dot, {dot.operand(swaps ? 1 : 0), dot.operand(swaps ? 0 : 1)});
@@ -70,6 +77,25 @@ Instruction transpose_of_dot(const Site& at) {
        {std::pair(kLeft, swaps ? kRight : kLeft), std::pair(kRight, swaps ? kLeft : kRight)}) {
     set_dimensions(copy, to.batch, pick(dot.ints(from.batch), batch_order));
     set_dimensions(copy, to.contracting, dot.ints(from.contracting));
+  }
+  if (swaps) swap_precisions(copy);
+  return copy;
+}
+
+// A sum over batch dimensions contracts them.
+Instruction sum_of_dot(const Site& at) {
+  const Instruction dot = at.first;
+  if (!match(dot, dying(plain(kDot))) || !is_all(at.second, 0)) return {};
+  if (reducer_of(at.root.callee()) != kAdd || at.root.callee().root().type() != at.type) return {};
+  const Ints summed = at.root.dimensions();
+  const auto batch = std::ssize(dot.ints(kLeft.batch));
+  if (std::ranges::any_of(summed, [&](int64_t d) { return d >= batch; })) return {};
+  const Instruction copy = rebuilt(at, dot, dot.operands());
+  for (const Side side : {kLeft, kRight}) {
+    const Ints old_batch = dot.ints(side.batch);
+    set_dimensions(copy, side.batch, pick(old_batch, others(batch, summed)));
+    set_dimensions(copy, side.contracting,
+                   joined(dot.ints(side.contracting), pick(old_batch, summed)));
   }
   return copy;
 }
@@ -104,6 +130,11 @@ Family dot_rules() {
        {kTranspose},
        Needs::kPlain,
        transpose_of_dot},
+      {"sum-of-dot",
+       "a sum over a dot's batch joins the dot (floats: fast-math)",
+       {kReduce},
+       Needs::kRing,
+       sum_of_dot},
       {"dot-to-multiply",
        "a dot with only batch dimensions becomes a product (floats: fast-math)",
        {kDot},

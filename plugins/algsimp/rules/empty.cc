@@ -5,13 +5,21 @@
 namespace hlod::algsimp {
 namespace {
 
-Instruction empty_constant(const Site& at, Shape shape) {
-  return at.build.shaped(shape).constant(Module::of(at.root).literal_from_bytes(shape, ""));
+// An empty constant is printed with a pair of braces for each empty row.
+bool has_few_rows(Shape shape) {
+  int64_t rows = 1;
+  for (const int64_t size : shape.dimensions()) {
+    if (size == 0) break;
+    if (size > kMaxFoldedElements / rows) return false;
+    rows *= size;
+  }
+  return true;
 }
 
 Instruction empty_result(const Site& at) {
   if (!at.shape.is_array() || at.shape.element_count() != 0 || at.shape.is_dynamic()) return {};
-  return empty_constant(at, at.shape);
+  if (!has_few_rows(at.shape)) return {};
+  return at.build.shaped(at.shape).constant(Module::of(at.root).literal_from_bytes(at.shape, ""));
 }
 
 // Each result of a variadic reduction is its initial value.

@@ -42,7 +42,7 @@ Instruction root_of_square(const Site& at) {
 Instruction square_of_root(const Site& at) {
   Instruction x;
   if (at.first != at.second || !match(at.first, plain(kSqrt, &x))) return {};
-  return is_never_negative(x) ? x : Instruction();
+  return is_never_negative(x, true) ? x : Instruction();
 }
 
 Instruction divide_by_root(const Site& at) {
@@ -63,7 +63,7 @@ Instruction multiply_by_reciprocal(const Site& at) {
 
 Instruction abs_of_nonnegative(const Site& at) {
   const bool known =
-      is_integer(at.type) ? range_of(at.first).low >= 0 : is_never_negative(at.first);
+      is_integer(at.type) ? range_of(at.first).low >= 0 : is_never_negative(at.first, at.fast_math);
   return known ? at.first : Instruction();
 }
 

@@ -28,7 +28,8 @@ Instruction reduce_along(const Site& at, Instruction x, Ints dimensions) {
 }
 
 Instruction reduce_single(const Site& at) {
-  if (!at.shape.is_array() || count(at.first) != at.shape.element_count()) return {};
+  if (!at.shape.is_array() || count(at.first) != at.shape.element_count() || count(at.first) == 0)
+    return {};
   const Opcode reducer = known_reducer(at.root);
   if (reducer == kOther) return {};
   if (is_neutral(reducer, at.second, at.relaxed())) {
@@ -92,7 +93,7 @@ Instruction reduce_of_broadcast(const Site& at) {
   if (!is(at.first, kBroadcast) || !at.shape.is_array() || count(at.first) == 0) return {};
   const Opcode reducer = known_reducer(at.root);
   const bool scales = reducer == kAdd && at.relaxed() && at.type != ElementType::kPred;
-  if (!is_idempotent(reducer) && !(scales && dies(at.first))) return {};
+  if (!is_idempotent(reducer) && !(scales && (at.shape.is_scalar() || dies(at.first)))) return {};
   const Instruction x = at.first.operand(0);
   const bool repeats = is_idempotent(reducer) && same_value(x, at.second);
   if (!repeats && !is_neutral(reducer, at.second, at.relaxed())) return {};

@@ -127,11 +127,16 @@ Instruction slice_of_concatenate(const Site& at) {
 Instruction slice_of_reverse(const Site& at) {
   if (!is(at.first, kReverse) || !is_modest_slice(at.root)) return {};
   Bounds bounds = at.root.slice();
+  Ints reversed;
   for (const int64_t d : at.first.dimensions()) {
-    if (at.shape.dimension(d) != 1) return {};
-    bounds[d] = run_of(sizes(at.first)[d] - 1 - bounds[d].start, 1, 1);
+    const int64_t length = at.shape.dimension(d);
+    const int64_t last = bounds[d].start + (length - 1) * bounds[d].stride;
+    bounds[d] = run_of(sizes(at.first)[d] - 1 - last, length, bounds[d].stride);
+    if (length > 1) reversed.push_back(d);
   }
-  return at.build.slice(at.first.operand(0), bounds);
+  if (!reversed.empty() && !dies(at.first)) return {};
+  const Instruction part = at.build.slice(at.first.operand(0), bounds);
+  return reversed.empty() ? part : at.build.reverse(part, reversed);
 }
 
 }  // namespace
@@ -166,7 +171,7 @@ Family slice_rules() {
        Needs::kPlain,
        slice_of_concatenate},
       {"slice-of-reverse",
-       "a slice of one element along each reversed dimension skips the reversal",
+       "a slice of a reversal is taken first",
        {kSlice},
        Needs::kPlain,
        slice_of_reverse},

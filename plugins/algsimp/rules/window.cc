@@ -74,6 +74,22 @@ Instruction convolution_of_pad(const Site& at) {
   return without_pad(at, window);
 }
 
+Instruction convolution_of_reverse(const Site& at) {
+  if (!is(at.second, kReverse)) return {};
+  std::vector<WindowDimension> window = at.root.window();
+  // The kernel's spatial dimensions follow the input's dimensions and its own two features.
+  const Ints labels = at.root.ints(Attr::kDimLabels);
+  const IntSpan spatial(labels.data() + window.size() + 4, window.size());
+  for (const int64_t d : at.second.dimensions()) {
+    const int64_t place = place_of(spatial, d);
+    if (place < 0) return {};
+    window[place].reversed = window[place].reversed ? 0 : 1;
+  }
+  const Instruction copy = rebuilt(at, at.root, {at.first, at.second.operand(0)});
+  copy.set(Attribute::of_window(window));
+  return copy;
+}
+
 }  // namespace
 
 Family window_rules() {
@@ -93,6 +109,11 @@ Family window_rules() {
        {kConvolution},
        Needs::kRelaxed,
        convolution_of_pad},
+      {"convolution-of-reverse",
+       "a reversal of the kernel joins the window (floats: fast-math)",
+       {kConvolution},
+       Needs::kRelaxed,
+       convolution_of_reverse},
   };
 }
 
