@@ -10,6 +10,9 @@ std::vector<Command> make_commands() {
   commands.push_back(print_command());
   commands.push_back(analyze_command());
   commands.push_back(run_command());
+  commands.push_back(memory_command());
+  commands.push_back(copies_command());
+  commands.push_back(graph_command());
   commands.push_back(opt_command());
   commands.push_back(plugin_new_command());
   commands.push_back(plugin_build_command());

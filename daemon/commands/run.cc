@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "analysis/memory/planned_run.h"
 #include "daemon/cli/findings.h"
 #include "daemon/cli/input.h"
 #include "daemon/commands/commands.h"
@@ -130,8 +131,11 @@ ExitStatus run(const Arguments& arguments, Environment& environment) {
   try {
     const std::vector<Literal> values =
         entry_arguments(module, arguments, environment, context.budget());
-    write_outputs(arguments, environment, evaluate(module, module.entry(), values, context),
-                  context.effects());
+    const Literal result =
+        arguments.has("--planned")
+            ? run_planned(module, plan_execution(unit.analyses()), values, context)
+            : evaluate(module, module.entry(), values, context);
+    write_outputs(arguments, environment, result, context.effects());
     return kSuccess;
   } catch (const EvaluationError& error) {
     const Fault fault{.where = {.instruction = error.instruction},
@@ -155,6 +159,7 @@ Command run_command() {
                {.name = "--out",
                 .value_name = "DIR",
                 .help = "Write DIR/0.npy, DIR/1.npy, ... instead of printing the results"},
+               {.name = "--planned", .help = "Run inside the buffers that `hlod memory` plans"},
                {.name = "--seed",
                 .value_name = "N",
                 .help = "Make up the arguments if none are given; also seeds rng, infeed and recv"},

@@ -10,6 +10,7 @@
 #include "daemon/plugins/isolation/worker.h"
 #include "daemon/plugins/reproducer.h"
 #include "daemon/plugins/validate_pass.h"
+#include "daemon/workspace/diagnostics.h"
 #include "ir/error.h"
 #include "ir/text/printer.h"
 
@@ -133,7 +134,7 @@ PassOutcome Session::call(const Step& step, const PassCall& call, const Transact
 
 void Session::verify() {
   const Module& module = unit_.module();
-  std::vector<Fault> faults = unit_.verifier().faults();
+  std::vector<Fault> faults = faults_of(unit_);
   std::erase_if(faults, [](const Fault& fault) { return fault.severity != Severity::kError; });
   if (faults.empty()) return;
   const auto place = [&](const Fault& fault) {

@@ -2,51 +2,21 @@
 #include <algorithm>
 
 #include "daemon/server/methods.h"
+#include "daemon/workspace/lookup.h"
+#include "ir/error.h"
 
 namespace hlod {
 namespace {
 
-struct Found {
-  Unit* unit;
-  InstructionId id;
-};
-
-std::string_view without_percent(std::string_view name) {
-  return name.substr(name.starts_with('%') ? 1 : 0);
-}
-
-std::vector<InstructionId> named_in(const Module& module, std::string_view name,
-                                    Field computation) {
-  if (!computation) return module.find_all(name);
-  const ComputationId scope = module.find_computation(without_percent(computation.string()));
-  return scope ? module.find_all(scope, name) : std::vector<InstructionId>();
-}
-
-Found find_instruction(const HloFile& file, Field params) {
-  const std::string name(without_percent(params["instruction"].string()));
-  const Field computation = params["computation"], module = params["module"];
-  std::vector<Found> found;
-  for (size_t number = 0; number < file.units().size(); ++number) {
-    if (module && module.index() != number) continue;
-    Unit& unit = *file.units()[number];
-    for (const InstructionId id : named_in(unit.module(), name, computation)) {
-      found.push_back({&unit, id});
-    }
+FoundInstruction named_instruction(const HloFile& file, Field params) {
+  InstructionName name{params["instruction"].string()};
+  if (params["computation"]) name.computation = params["computation"].string();
+  if (params["module"]) name.module = params["module"].index();
+  try {
+    return find_instruction(file, name);
+  } catch (const Error& error) {
+    throw RpcError(ErrorCode::kInvalidParams, error.what());
   }
-  if (found.empty()) {
-    throw RpcError(ErrorCode::kInvalidParams,
-                   "no instruction is named '" + name + "'" +
-                       (computation ? " in '" + computation.string() + "'" : ""));
-  }
-  const Found first = found.front(), last = found.back();
-  if (first.unit != last.unit) {
-    throw RpcError(ErrorCode::kInvalidParams, "several modules have '" + name + "': give 'module'");
-  }
-  if (first.unit->module().parent(first.id) != first.unit->module().parent(last.id)) {
-    throw RpcError(ErrorCode::kInvalidParams,
-                   "several computations have '" + name + "': give 'computation'");
-  }
-  return first;
 }
 
 uint32_t node_at(const Shape& shape, Field index) {
@@ -83,7 +53,7 @@ Json uses_of(const Analyses& analyses, const std::vector<Position>& values) {
 }
 
 Json at(Call& call) {
-  const auto [unit, id] = find_instruction(call.file(), call.params());
+  const auto [unit, id] = named_instruction(call.file(), call.params());
   const Module& module = unit->module();
   const Position position{id, node_at(module[id].shape, call.params()["index"])};
   const Analyses& analyses = unit->analyses();

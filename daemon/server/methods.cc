@@ -15,6 +15,7 @@ std::vector<Method> all_methods() {
   add(daemon_methods());
   add(module_methods());
   add(analysis_methods());
+  add(memory_methods());
   add(command_methods());
   add(lifecycle_methods());
   add(sync_methods());

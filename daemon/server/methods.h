@@ -12,6 +12,7 @@ const Method& method_named(std::string_view name);  // Throws RpcError.
 std::vector<Method> daemon_methods();
 std::vector<Method> module_methods();
 std::vector<Method> analysis_methods();
+std::vector<Method> memory_methods();
 std::vector<Method> command_methods();
 std::vector<Method> lifecycle_methods();
 std::vector<Method> sync_methods();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/memory/marks.h"
 #include "ir/limits.h"
 
 namespace hlod {
@@ -41,7 +42,7 @@ std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
   std::vector<Diagnostic> diagnostics = unit.document().diagnostics();
   std::vector<Fault> faults;
   if (options.verify) {
-    faults = unit.verifier({.layout_sensitive = options.layout_sensitive}).faults();
+    faults = faults_of(unit, {.layout_sensitive = options.layout_sensitive});
   }
   if (options.strict) {
     make_strict(diagnostics);
@@ -63,6 +64,15 @@ std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
 }
 
 }  // namespace
+
+std::vector<Fault> faults_of(Unit& unit, VerifierOptions options) {
+  std::vector<Fault> faults = unit.verifier(options).faults();
+  MarkChecker& marks = unit.attachments().get<MarkChecker>(unit.module());
+  if (marks.can_check() && std::ranges::count(faults, Severity::kError, &Fault::severity) == 0) {
+    std::ranges::copy(marks.faults(unit.analyses()), std::back_inserter(faults));
+  }
+  return faults;
+}
 
 std::vector<Diagnostic> diagnostics_of(HloFile& file, CheckOptions options) {
   std::vector<Diagnostic> all;

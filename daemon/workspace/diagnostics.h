@@ -16,6 +16,9 @@ struct CheckOptions {
 // gravest are kept and a last one says how many are not.
 std::vector<Diagnostic> diagnostics_of(HloFile& file, CheckOptions options = {});
 
+// The verifier's, and if that finds no error, those of the marks that put operations in place.
+std::vector<Fault> faults_of(Unit& unit, VerifierOptions options = {});
+
 bool has_errors(const std::vector<Diagnostic>& diagnostics);
 
 }  // namespace hlod

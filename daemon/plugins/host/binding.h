@@ -20,6 +20,7 @@ void bind_graph_functions(hlod_api& api);
 void bind_value_functions(hlod_api& api);
 void bind_edit_functions(hlod_api& api);
 void bind_analysis_functions(hlod_api& api);
+void bind_memory_functions(hlod_api& api);
 
 // As a parameter: the handle may be none, and then so is the id.
 template <typename Key>

@@ -14,6 +14,7 @@ hlod_api make_api() {
   bind_value_functions(api);
   bind_edit_functions(api);
   bind_analysis_functions(api);
+  bind_memory_functions(api);
   return api;
 }
 

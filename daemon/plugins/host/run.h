@@ -12,6 +12,7 @@
 #include "daemon/plugins/host/library.h"
 #include "daemon/plugins/host/rewriter.h"
 #include "daemon/plugins/pass.h"
+#include "daemon/workspace/attachments.h"
 #include "ir/transaction.h"
 
 namespace hlod {
@@ -32,6 +33,7 @@ struct Run : hlod_run {
   Handles handles;
   Rewriter rewriter;
   ChangeFeed own_edits;
+  Attachments attachments;
 
   PassOutcome outcome;
   std::string failure, last_refusal;

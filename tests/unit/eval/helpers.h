@@ -29,13 +29,18 @@ inline std::unique_ptr<Document> verified(std::string text) {
   return document;
 }
 
-inline Outcome run_seeded(const Module& module, uint64_t seed) {
+inline std::vector<Literal> seeded_arguments(const Module& module, uint64_t seed) {
   Random random(seed);
   std::vector<Literal> arguments;
   for (const InstructionId id : module.parameters(module.entry()))
     arguments.push_back(sample_value(module[id].shape, Sampling::kMixed, random));
+  return arguments;
+}
+
+inline Outcome run_seeded(const Module& module, uint64_t seed) {
   EvaluationContext context({}, seed);
-  return {evaluate(module, module.entry(), arguments, context), context.effects()};
+  return {evaluate(module, module.entry(), seeded_arguments(module, seed), context),
+          context.effects()};
 }
 
 inline void expect_contains(const std::string& text, std::string_view part) {

@@ -204,6 +204,15 @@ typedef struct hlod_api {
   int32_t (*is_distinct)(hlod_run*, hlod_instruction);
   hlod_positions (*buffer)(hlod_run*, hlod_position); /* The SSA values that make it up. */
   int32_t (*can_share)(hlod_run*, hlod_position operand, hlod_position user);
+
+  /* ---- Memory: the first question after an edit costs a pass over the module, which must be
+   * valid by then ---- */
+  int32_t (*is_live_after)(hlod_run*, hlod_position value, hlod_instruction);
+  int32_t (*interfere)(hlod_run*, hlod_position, hlod_position);
+  /* Copy i of those that the module has or needs. Returns 0 past the end. */
+  int32_t (*copy_at)(hlod_run*, size_t i, hlod_copy* out);
+  /* Where a slice's result lies within its operand, in bytes; -1 if it is not in one piece. */
+  int64_t (*slice_offset)(hlod_run*, hlod_instruction);
 } hlod_api;
 
 #ifdef __cplusplus

@@ -106,6 +106,22 @@ typedef struct hlod_alias {
   int32_t must_alias;
 } hlod_alias;
 
+/* Where a copy stands, or would have to. */
+#define HLOD_COPY_OF_OPERAND 0   /* Between an operand of the instruction and the instruction. */
+#define HLOD_COPY_OF_PARAMETER 1 /* Between the instruction, a parameter, and its users. */
+#define HLOD_COPY_OF_ROOT 2      /* After the instruction, which is a root. */
+#define HLOD_COPY_WRITTEN 3      /* The instruction is the copy. */
+
+typedef struct hlod_copy {
+  int32_t site;
+  hlod_instruction instruction;
+  int64_t operand, node;
+  hlod_shape shape;      /* Of the destination. */
+  hlod_instruction view; /* Optional: a slice that is marked in place, and so makes it needed. */
+  hlod_text reason;      /* As `hlod copies --json` names it, such as "not-needed". */
+  hlod_text explanation;
+} hlod_copy;
+
 /* Only what is alive is listed, in the order of the text. hlod owns it. */
 typedef struct hlod_changes {
   size_t size;

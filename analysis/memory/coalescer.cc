@@ -1,0 +1,129 @@
+#include "analysis/memory/coalescer.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace hlod {
+namespace {
+
+auto first_reaching(auto& stretches, Time time) {
+  return std::ranges::lower_bound(stretches, time, {}, &Coalescer::Stretch::end);
+}
+
+}  // namespace
+
+Coalescer::Coalescer(const Module& module, const Trace& trace)
+    : trace_(trace), buffers_(trace.values.size()), conflicts_(trace.copies.size()) {
+  for (ValueId id{0}; id.index < buffers_.size(); ++id.index) {
+    const TracedValue& value = trace[id];
+    Buffer& buffer = buffers_[id.index];
+    buffer.parent = id;
+    if (value.kind >= TracedValue::kConstant) buffer.home = id;
+    buffer.stretches.push_back({value.begin, value.end, id, id});
+  }
+  for (const auto& [a, b] : trace.ties) merge(buffer_of(a), buffer_of(b));
+
+  // The copies that are tried last are those that remain. So marked sorts go first, and then what
+  // is deepest in loops. The module's own copies go last: where one stands, no other is needed.
+  const auto rank = [&](uint32_t i) {
+    const auto& [site, step, from, to] = trace.copies[i];
+    const bool is_marked =
+        site.kind == CopySite::kOperand && module[site.instruction].opcode == Opcode::kSort;
+    return std::tuple(site.kind == CopySite::kWritten, !is_marked,
+                      -int64_t{trace.steps[step].loop_depth}, site.kind != CopySite::kParameter);
+  };
+  std::vector<uint32_t> order(trace.copies.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, rank);
+  for (const uint32_t i : order) conflicts_[i] = coalesce(trace.copies[i]);
+}
+
+void Coalescer::reuse_operands() {
+  for (const auto& [result, operand] : trace_.reuses) {
+    const Time written = trace_[result].begin;
+    const ValueId buffer = buffer_of(operand);
+    if (trace_[operand].end + 1 == written) {
+      merge_unless_conflict(result, operand);
+    } else if (trace_[operand].end == written && is_read_once(buffer, step_at(written))) {
+      // Only this result may take it, as with a sort, so it was kept alive against the others.
+      Time& end = first_reaching(buffers_[buffer.index].stretches, written)->end;
+      if (end != written || buffer == buffer_of(result)) continue;
+      --end;
+      if (merge_unless_conflict(result, operand)) ++end;
+    }
+  }
+}
+
+bool Coalescer::is_read_once(ValueId buffer, uint32_t step) {
+  return std::ranges::count_if(trace_.at(trace_.steps[step].inputs), [&](const Reference& input) {
+           return input.value && buffer_of(input.value) == buffer;
+         }) == 1;
+}
+
+ValueId Coalescer::buffer_of(ValueId id) {
+  const auto parent = [&](ValueId of) -> ValueId& { return buffers_[of.index].parent; };
+  while (parent(id) != id) id = parent(id) = parent(parent(id));
+  return id;
+}
+
+std::optional<Conflict> Coalescer::coalesce(const TracedCopy& copy) {
+  if (copy.from.view) return Conflict{Conflict::kView, copy.from.value, copy.to.value};
+  if (copy.from.shape.layout() != copy.to.shape.layout() ||
+      copy.from.shape.type() != copy.to.shape.type() ||
+      trace_[copy.from.value].bytes != trace_[copy.to.value].bytes) {
+    return Conflict{Conflict::kLayout, copy.from.value, copy.to.value};
+  }
+  return merge_unless_conflict(copy.from.value, copy.to.value);
+}
+
+std::optional<Conflict> Coalescer::merge_unless_conflict(ValueId a, ValueId b) {
+  a = buffer_of(a);
+  b = buffer_of(b);
+  if (a == b) return std::nullopt;
+  const bool a_has_fewer = stretches(a).size() < stretches(b).size();
+  if (auto conflict = overlap(stretches(a_has_fewer ? a : b), stretches(a_has_fewer ? b : a))) {
+    return conflict;
+  }
+  if (home(a) && home(b)) return Conflict{Conflict::kHomes, home(a), home(b)};
+  merge(a, b);
+  return std::nullopt;
+}
+
+std::optional<Conflict> Coalescer::overlap(const Stretches& few, const Stretches& many) const {
+  for (const Stretch& one : few) {
+    for (const Stretch* other = first_reaching(many, one.begin);
+         other != many.end() && other->begin <= one.end; ++other) {
+      if (trace_[one.first].content == trace_[other->first].content) continue;
+      const bool one_is_held = one.begin <= other->begin;
+      return Conflict{Conflict::kOverlap, one_is_held ? one.last : other->last,
+                      one_is_held ? other->first : one.first};
+    }
+  }
+  return std::nullopt;
+}
+
+void Coalescer::merge(ValueId a, ValueId b) {
+  if (a == b) return;
+  if (stretches(a).size() < stretches(b).size()) std::swap(a, b);
+  Buffer& kept = buffers_[a.index];
+  Buffer& absorbed = buffers_[b.index];
+  absorbed.parent = a;
+  // Of a donated parameter and its output, the parameter is the home.
+  kept.home = std::min(kept.home, absorbed.home);
+  for (Stretch joined : std::exchange(absorbed.stretches, {})) {
+    Stretch* const begin = first_reaching(kept.stretches, joined.begin);
+    Stretch* end = begin;
+    for (; end != kept.stretches.end() && end->begin <= joined.end; ++end) {
+      if (std::tie(end->begin, end->first) < std::tie(joined.begin, joined.first)) {
+        std::tie(joined.begin, joined.first) = std::tie(end->begin, end->first);
+      }
+      if (std::tie(end->end, joined.last) > std::tie(joined.end, end->last)) {
+        std::tie(joined.end, joined.last) = std::tie(end->end, end->last);
+      }
+    }
+    kept.stretches.insert(begin == end ? begin : kept.stretches.erase(begin, end), joined);
+  }
+}
+
+}  // namespace hlod

@@ -1,0 +1,54 @@
+// Every copy that a module has or needs, and why.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/memory/trace.h"
+
+namespace hlod {
+
+enum class CopyReason : uint8_t {
+  kNotNeeded,
+  kChangesLayout,
+  kChangesMemorySpace,
+  kParameterNotDonated,
+  kConstant,
+  kReadAfterUpdate,
+  kReadDuringUpdate,
+  kLoopState,
+  kBranchResult,
+  kOutputHeldTwice,
+  kOutputOverwritesParameter,
+  kPartOfBuffer,
+};
+std::string_view name_of(CopyReason reason);  // "read-after-update". Programs may rely on it.
+
+struct Copy {
+  CopySite site;
+  Position source;  // What defines the value that is copied.
+  Shape shape;      // Of the destination.
+  double executions = 1;
+  bool executions_known = true;
+
+  CopyReason reason = CopyReason::kNotNeeded;
+  // What forces it: the writer of the buffer, or the parameter or constant that may not be written.
+  InstructionId cause;
+  InstructionId reader;  // What would then read the wrong value. May be none.
+  InstructionId view;    // A slice that is marked in place, without which it would not be needed.
+
+  bool is_written() const { return site.kind == CopySite::kWritten; }
+  double total_bytes() const { return static_cast<double>(shape.byte_size()) * executions; }
+};
+
+// The costliest first. For a verified module whose analyses are current.
+std::vector<Copy> find_copies(const Analyses& analyses);
+
+// The reason in plain words. `mention` names an instruction, perhaps with its line.
+std::string explain(const Module& module, const Copy& copy,
+                    const std::function<std::string(InstructionId)>& mention);
+std::string explain(const Module& module, const Copy& copy);
+
+}  // namespace hlod

@@ -1,0 +1,210 @@
+#include "analysis/memory/order.h"
+
+#include <algorithm>
+#include <queue>
+
+namespace hlod {
+namespace {
+
+using Ranks = SideTable<InstructionId, uint32_t>;  // From 1; zero for dead code.
+
+int64_t bytes_defined(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::kParameter:
+    case Opcode::kConstant:
+    case Opcode::kTuple:
+    case Opcode::kGetTupleElement:
+    case Opcode::kBitcast:
+      return 0;
+    default:
+      return instruction.shape.byte_size();
+  }
+}
+
+// Depth first, so that a value is made just before its first user needs it.
+std::vector<InstructionId> post_order(const Module& module, std::span<const InstructionId> goals,
+                                      Ranks& ranks) {
+  std::vector<InstructionId> order;
+  std::vector<std::pair<InstructionId, size_t>> stack;
+  for (const InstructionId goal : goals) {
+    if (ranks.get(goal) == 0) stack.emplace_back(goal, 0);
+    while (!stack.empty()) {
+      const InstructionId id = stack.back().first;
+      const size_t i = stack.back().second++;
+      const auto& operands = module[id].operands;
+      const auto earlier = module.control_predecessors(id);
+      if (i < operands.size() + earlier.size()) {
+        const InstructionId next = i < operands.size() ? operands[i] : earlier[i - operands.size()];
+        if (ranks.get(next) == 0) stack.emplace_back(next, 0);
+      } else {
+        order.push_back(id);
+        ranks[id] = order.size();
+        stack.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+// Follows the post-order, with two exceptions. What frees as much as it takes runs as soon as it
+// can, and what overwrites a value waits for the value's other readers, which spares a copy.
+class ListScheduler {
+ public:
+  ListScheduler(const Structure& structure, std::vector<InstructionId> order, const Ranks& ranks,
+                std::span<const InstructionId> effects)
+      : module_(structure.module), order_(std::move(order)), ranks_(ranks), nodes_(order_.size()) {
+    for (const InstructionId id : order_) link(structure, id);
+    for (size_t i = 1; i < effects.size(); ++i) {
+      node(effects[i - 1]).next_effect = effects[i];
+      ++node(effects[i]).waits_for;
+    }
+    for (Node& victim : nodes_) {
+      if (victim.readers_left == 0) release_writers(victim);
+    }
+  }
+
+  std::vector<InstructionId> run() {
+    for (const InstructionId id : order_) offer(id);
+    std::vector<InstructionId> schedule;
+    while (!ready_.empty()) {
+      const InstructionId id = order_[ready_.top().second];
+      ready_.pop();
+      if (std::exchange(node(id).is_done, true)) continue;
+      schedule.push_back(id);
+      finish(id);
+    }
+    return schedule;
+  }
+
+ private:
+  enum Urgency : uint8_t { kAtOnce, kInTurn, kHeldBack };
+  struct Node {
+    int64_t bytes = 0, bytes_freed = 0;
+    uint32_t waits_for = 0, uses_left = 0, readers_left = 0, victims_in_use = 0;
+    bool is_done = false;
+    InstructionId next_effect;
+    absl::InlinedVector<uint32_t, 2> overwritten_operands;
+    absl::InlinedVector<InstructionId, 2> writers;
+  };
+
+  Node& node(InstructionId id) { return nodes_[ranks_.get(id) - 1]; }
+  bool is_live(InstructionId id) const { return ranks_.get(id) != 0; }
+
+  void link(const Structure& structure, InstructionId id) {
+    const Instruction& instruction = module_[id];
+    Node& self = node(id);
+    self.bytes = bytes_defined(instruction);
+    self.waits_for = instruction.operands.size() + module_.control_predecessors(id).size();
+    for (const InstructionId operand : instruction.operands) {
+      ++node(operand).uses_left;
+      ++node(operand).readers_left;
+    }
+    const auto overwrites = [&](InstructionId victim) {
+      node(victim).writers.push_back(id);
+      ++self.victims_in_use;
+    };
+    for (const InPlacePair& pair : structure.in_place.pairs(id)) {
+      if (pair.operand_node != 0 || is_overwritten(self, pair.operand)) continue;
+      self.overwritten_operands.push_back(pair.operand);
+      --node(instruction.operands[pair.operand]).readers_left;
+      overwrites(instruction.operands[pair.operand]);
+    }
+    if (instruction.opcode == Opcode::kWhile && module_.operand(id, 0).opcode == Opcode::kTuple) {
+      for (const InstructionId element : module_.operand(id, 0).operands) {
+        if (node(element).bytes > 0) overwrites(element);
+      }
+    }
+  }
+
+  static bool is_overwritten(const Node& user, uint32_t operand) {
+    return std::ranges::count(user.overwritten_operands, operand) > 0;
+  }
+
+  void offer(InstructionId id) {
+    const Node& self = node(id);
+    if (self.waits_for > 0 || self.is_done) return;
+    const Urgency urgency = self.victims_in_use > 0          ? kHeldBack
+                            : self.bytes_freed >= self.bytes ? kAtOnce
+                                                             : kInTurn;
+    ready_.emplace(urgency, ranks_.get(id) - 1);
+  }
+
+  void release_writers(Node& victim) {
+    for (const InstructionId writer : victim.writers) {
+      if (--node(writer).victims_in_use == 0) offer(writer);
+    }
+  }
+
+  void credit_last_user(InstructionId id) {
+    for (const Use use : module_.uses(id)) {
+      if (!is_live(use.user) || node(use.user).is_done) continue;
+      int64_t& freed = node(use.user).bytes_freed;
+      freed = std::min(freed + node(id).bytes, int64_t{1} << 61);
+      offer(use.user);
+    }
+  }
+
+  void finish(InstructionId id) {
+    const auto& operands = module_[id].operands;
+    for (uint32_t i = 0; i < operands.size(); ++i) {
+      Node& operand = node(operands[i]);
+      if (--operand.uses_left == 1) credit_last_user(operands[i]);
+      if (!is_overwritten(node(id), i) && --operand.readers_left == 0) release_writers(operand);
+    }
+    const auto unblock = [&](InstructionId later) {
+      if (later && is_live(later) && --node(later).waits_for == 0) offer(later);
+    };
+    if (node(id).uses_left == 1) credit_last_user(id);
+    for (const Use use : module_.uses(id)) unblock(use.user);
+    for (const InstructionId later : module_.control_successors(id)) unblock(later);
+    unblock(node(id).next_effect);
+  }
+
+  using Candidate = std::pair<Urgency, uint32_t>;
+
+  const Module& module_;
+  std::vector<InstructionId> order_;
+  const Ranks& ranks_;
+  std::vector<Node> nodes_;
+  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> ready_;
+};
+
+}  // namespace
+
+ExecutionOrder::ExecutionOrder(const Structure& structure)
+    : structure_(structure), orders_(structure.module.computation_capacity()) {
+  const Module& module = structure.module;
+  if (module.header().is_scheduled) return;
+  for (const ComputationId computation : module.computations()) {
+    for (const InstructionId id : module.instructions(computation)) {
+      if (has_effect(id)) has_effect_[computation] = 1;
+    }
+  }
+}
+
+bool ExecutionOrder::has_effect(InstructionId id) const {
+  const Instruction& instruction = structure_.module[id];
+  return has_side_effect(instruction) ||
+         std::ranges::any_of(instruction.callees,
+                             [&](ComputationId callee) { return has_effect_.get(callee) != 0; });
+}
+
+const std::vector<InstructionId>& ExecutionOrder::of(ComputationId id) {
+  const Module& module = structure_.module;
+  std::vector<InstructionId>& order = orders_[id.index];
+  if (!order.empty()) return order;
+  const auto all = module.instructions(id);
+  if (module.header().is_scheduled) return order = {all.begin(), all.end()};
+
+  std::vector<InstructionId> effects;
+  if (has_effect_.get(id) != 0) {
+    std::copy_if(all.begin(), all.end(), std::back_inserter(effects),
+                 [&](InstructionId instruction) { return has_effect(instruction); });
+  }
+  std::vector<InstructionId> goals = effects;
+  goals.push_back(module[id].root);
+  return order =
+             ListScheduler(structure_, post_order(module, goals, ranks_), ranks_, effects).run();
+}
+
+}  // namespace hlod

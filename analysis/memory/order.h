@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/memory/overwriting.h"
+
+namespace hlod {
+
+// The order in which each computation's instructions run: the schedule, if the module has one.
+// Otherwise one that keeps little alive and leaves out dead code. It follows from the graph, not
+// from the text, except that side effects keep their order.
+class ExecutionOrder {
+ public:
+  explicit ExecutionOrder(const Structure& structure);
+
+  const std::vector<InstructionId>& of(ComputationId id);
+
+ private:
+  bool has_effect(InstructionId id) const;
+
+  const Structure& structure_;
+  SideTable<ComputationId, uint8_t> has_effect_;
+  std::vector<std::vector<InstructionId>> orders_;
+  SideTable<InstructionId, uint32_t> ranks_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,89 @@
+#include "analysis/memory/planner.h"
+
+#include <map>
+
+#include "analysis/memory/coalescer.h"
+#include "analysis/memory/packing.h"
+
+namespace hlod {
+namespace {
+
+struct MemorySpace {
+  std::vector<uint32_t> outputs, temporaries;
+};
+
+std::vector<UnusedDonation> unused_donations(const Module& module, const Trace& trace) {
+  std::vector<UnusedDonation> unused;
+  for (const Position donor : trace.unmatched_donors) unused.push_back({donor, true});
+  for (const TracedCopy& copy : trace.copies) {
+    const Position parameter = trace[copy.from.value].position;
+    const bool is_ignored = copy.step == 0 && !trace[copy.to.value].last_reader &&
+                            !module.is_root(parameter.instruction);
+    if (is_ignored && std::ranges::count(trace.unmatched_donors, parameter) == 0) {
+      unused.push_back({parameter, false});
+    }
+  }
+  return unused;
+}
+
+}  // namespace
+
+ExecutablePlan plan_execution(const Analyses& analyses) {
+  const Module& module = analyses.module();
+  ExecutablePlan result{trace_module(Structure(module), analyses, WrittenCopies::kKeep)};
+  const Trace& trace = result.trace;
+  MemoryPlan& plan = result.plan;
+  for (const Step& step : trace.steps) plan.steps.push_back(step.instruction);
+  plan.unused_donations = unused_donations(module, trace);
+  Coalescer coalescer(module, trace);
+  coalescer.reuse_operands();
+
+  std::vector<bool> holds_output(trace.values.size());
+  for (const Reference& output : trace.at(trace.results)) {
+    if (output.value) holds_output[coalescer.buffer_of(output.value).index] = true;
+  }
+  std::map<int64_t, MemorySpace> spaces;
+  result.buffer_of_value.resize(trace.values.size());
+  for (ValueId id{0}; id.index < trace.values.size(); ++id.index) {
+    if (coalescer.buffer_of(id) != id) continue;
+    const uint32_t number = result.buffer_of_value[id.index] = plan.buffers.size();
+    PlannedBuffer& buffer = plan.buffers.emplace_back();
+    for (const Coalescer::Stretch& stretch : coalescer.stretches(id)) {
+      buffer.bytes = std::max(buffer.bytes, trace[stretch.first].bytes);
+      buffer.add({step_at(stretch.begin), step_at(stretch.end), trace[stretch.first].position});
+    }
+    const auto [instruction, node] = trace[id].position;
+    const int64_t space = module[instruction].shape.subshape(node).layout().memory_space;
+    const ValueId home = coalescer.home(id);
+    if (!home) {
+      spaces[space].temporaries.push_back(number);
+      continue;
+    }
+    if (holds_output[id.index]) spaces[space].outputs.push_back(number);
+    const TracedValue::Kind kind = trace[home].kind;
+    buffer.allocation = plan.allocations.size();
+    plan.allocations.push_back(
+        {.is_parameter = kind == TracedValue::kParameter || kind == TracedValue::kDonated,
+         .is_output = holds_output[id.index],
+         .is_constant = kind == TracedValue::kConstant,
+         .bytes = buffer.bytes,
+         .memory_space = space});
+  }
+  for (ValueId id{0}; id.index < trace.values.size(); ++id.index) {
+    result.buffer_of_value[id.index] = result.buffer_of_value[coalescer.buffer_of(id).index];
+  }
+
+  for (auto& [number, space] : spaces) {
+    const std::vector<uint32_t> rest =
+        lodge_in_outputs(plan, space.outputs, std::move(space.temporaries));
+    if (rest.empty()) continue;
+    for (const uint32_t i : rest) plan.buffers[i].allocation = plan.allocations.size();
+    plan.allocations.push_back(
+        {.is_arena = true, .bytes = pack_arena(plan, rest), .memory_space = number});
+  }
+  return result;
+}
+
+MemoryPlan plan_memory(const Analyses& analyses) { return plan_execution(analyses).plan; }
+
+}  // namespace hlod

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/memory/plan.h"
+#include "analysis/memory/trace.h"
+
+namespace hlod {
+
+// A plan with all that it takes to run inside it.
+struct ExecutablePlan {
+  Trace trace;
+  MemoryPlan plan;
+  std::vector<uint32_t> buffer_of_value;
+};
+
+ExecutablePlan plan_execution(const Analyses& analyses);
+
+}  // namespace hlod

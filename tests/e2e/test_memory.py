@@ -1,0 +1,267 @@
+"""`hlod memory`, `copies`, `graph`, `run --planned` and the passes that work in place."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import DATA
+
+DUMP = DATA / "dumps/stencil.cpu_after_optimizations.txt"
+IN_PLACE = "sort-in-place,slice-in-place,copy-insertion"
+MARK = 'frontend_attributes={hlod_in_place="true"}'
+LESS = """less {
+  a = f32[] parameter(0)
+  b = f32[] parameter(1)
+  ROOT lt = pred[] compare(a, b), direction=LT
+}
+"""
+UPDATE = "u = f32[8] dynamic-update-slice({}, two, i)\n"
+
+
+def module(lines, ahead="", header=""):
+    return f"""HloModule m{header}
+{ahead}ENTRY main {{
+  x = f32[8] parameter(0)
+  i = s32[] parameter(1)
+  two = f32[2] parameter(2)
+  y = f32[8] negate(x)
+  {lines}
+}}
+"""
+
+
+def report(hlod, command, text):
+    return json.loads(hlod.run(command, "-", "--json", input=text).stdout)
+
+
+def reasons(hlod, text):
+    return sorted(copy["reason"] for copy in report(hlod, "copies", text)["copies"])
+
+
+def optimize(hlod, text, passes):
+    return hlod.run("opt", "-", f"--passes={passes}", "--validate", input=text).stdout
+
+
+RUNNABLE = [
+    path
+    for path in sorted([*DATA.glob("jax/*.hlo"), *DATA.glob("hazards/*.hlo")])
+    if not re.search(r"elided|transformer|sampling|collectives|conjugate|spectral", path.name)
+]
+
+
+@pytest.mark.parametrize("path", RUNNABLE, ids=lambda path: path.name)
+def test_a_planned_run_equals_a_plain_one(hlod, path):
+    expected = hlod.run("run", path, "--seed=1").stdout
+    assert hlod.run("run", path, "--seed=1", "--planned").stdout == expected
+    changed = hlod.run("opt", path, f"--passes={IN_PLACE}").stdout
+    assert hlod.run("run", "-", "--seed=1", "--planned", input=changed).stdout == expected
+    assert all(copy["in_module"] for copy in report(hlod, "copies", changed)["copies"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "header", "expected"),
+    [
+        (UPDATE.format("y"), "", []),
+        (UPDATE.format("x"), "", ["parameter-not-donated"]),
+        (UPDATE.format("x"), ", input_output_alias={ {}: (0, {}, may-alias) }", []),
+        (UPDATE.format("x"), ", buffer_donor={ (0, {}) }", []),
+        (UPDATE.format("y") + "r = f32[8] add(u, y)", "", ["read-after-update"]),
+        # The order is ours to choose, so the reader goes first.
+        (UPDATE.format("y") + "s = f32[8] sine(y)\n r = f32[8] add(u, s)", "", []),
+        (
+            UPDATE.format("y") + "s = f32[8] sine(y)\n r = f32[8] add(u, s)",
+            ", is_scheduled=true",
+            ["read-after-update"],
+        ),
+        ("c = f32[8] constant({1,2,3,4,5,6,7,8})\n" + UPDATE.format("c"), "", ["constant"]),
+        ("t = (f32[8], f32[8]) tuple(y, y)", "", ["output-held-twice"]),
+        ("c = f32[8] copy(y)\n r = f32[8] add(c, y)", "", ["not-needed"]),
+        ("m = f32[2,4] reshape(y)\n c = f32[2,4]{0,1} copy(m)", "", ["changes-layout"]),
+        ("c = f32[8]{0:S(1)} copy(y)", "", ["changes-memory-space"]),
+        (f"s = f32[2] slice(y), slice={{[2:4]}}, {MARK}", "", ["part-of-buffer"]),
+        (
+            "r = f32[8] reverse(x), dimensions={0}",
+            ", input_output_alias={ {}: (0, {}, may-alias) }",
+            ["output-overwrites-parameter"],
+        ),
+    ],
+)
+def test_each_copy_has_its_reason(hlod, lines, header, expected):
+    assert reasons(hlod, module(lines, header=header)) == expected
+
+
+def test_a_reason_names_the_lines_involved(hlod):
+    text = module(UPDATE.format("y") + "r = f32[8] add(u, y)")
+    output = hlod.run("copies", "-", input=text).stdout
+    assert "read by r (line 8) after the in-place update u (line 7)" in output
+
+
+def test_copies_in_a_loop_count_once_for_each_iteration(hlod):
+    copies = report(hlod, "copies", (DATA / "hazards/rotating_loop_state.hlo").read_text())["copies"]
+    in_loop = [copy for copy in copies if copy["computation"] == "step"]
+    assert {(copy["reason"], copy["executions"]) for copy in in_loop} == {("loop-state", 3)}
+    assert copies[0]["total_bytes"] == 36
+
+
+def test_an_update_that_reads_itself_gets_a_buffer_of_its_own(hlod):
+    text = (DATA / "hazards/update_reads_itself.hlo").read_text()
+    assert reasons(hlod, text) == ["read-during-update"]
+    assert re.search(r"fusion\(%y, %copy\)", optimize(hlod, text, "copy-insertion"))
+
+
+def test_the_order_of_branches_makes_no_difference(hlod):
+    branches = """update {
+  p = (f32[8], f32[2], s32[]) parameter(0)
+  a = f32[8] get-tuple-element(p), index=0
+  two = f32[2] get-tuple-element(p), index=1
+  i = s32[] get-tuple-element(p), index=2
+  ROOT u = f32[8] dynamic-update-slice(a, two, i)
+}
+keep {
+  p = (f32[8], f32[2], s32[]) parameter(0)
+  ROOT a = f32[8] get-tuple-element(p), index=0
+}
+"""
+    for order in ("update, keep", "keep, update"):
+        lines = f"""t = (f32[8], f32[2], s32[]) tuple(y, two, i)
+  c = f32[8] conditional(i, t, t), branch_computations={{{order}}}"""
+        assert " copy(" not in optimize(hlod, module(lines, branches), "copy-insertion")
+        read_later = module(lines + "\n r = f32[8] add(c, y)", branches)
+        assert optimize(hlod, read_later, "copy-insertion").count(" copy(") == 2
+
+
+def test_copy_insertion_removes_what_nothing_needs(hlod):
+    text = module("c = f32[8] copy(y)\n" + UPDATE.format("c"))
+    assert " copy(" not in optimize(hlod, text, "copy-insertion")
+
+
+def test_sorts_get_just_the_copies_they_need(hlod):
+    output = optimize(hlod, (DATA / "hazards/sort_operands.hlo").read_text(), "sort-in-place")
+    assert output.count(MARK) == 4
+    assert sorted(re.findall(r" copy\(%(\w+)", output)) == ["returned", "twice", "x"]
+    assert "sort(%private)" in output
+
+
+def test_a_needless_copy_ahead_of_a_sort_goes(hlod):
+    for source, stays in (("y", False), ("x", True)):
+        lines = f"c = f32[8] copy({source})\n s = f32[8] sort(c), dimensions={{0}}, to_apply=less"
+        assert (" copy(" in optimize(hlod, module(lines, LESS), "sort-in-place")) == stays
+
+
+def test_only_contiguous_slices_of_intact_operands_become_views(hlod):
+    def is_marked(slice_text, then):
+        return MARK in optimize(hlod, module(f"s = {slice_text}\n{then}"), "slice-in-place")
+
+    assert is_marked("f32[2] slice(y), slice={[2:4]}", "r = f32[2] sine(s)")
+    assert not is_marked("f32[2] slice(y), slice={[2:6:2]}", "r = f32[2] sine(s)")
+    overwritten = UPDATE.format("y") + "r = f32[10] concatenate(u, s), dimensions={0}"
+    assert not is_marked("f32[2] slice(y), slice={[2:4]}", overwritten)
+
+
+@pytest.mark.parametrize(
+    ("lines", "safe", "unsafe"),
+    [
+        (f"s = f32[8] sort(y), dimensions={{0}}, to_apply=less, {MARK}\n", "add(s, x)", "add(s, y)"),
+        (
+            f"s = f32[8] slice(y), slice={{[0:8]}}, {MARK}\n" + UPDATE.format("y"),
+            "add(u, x)",
+            "add(u, s)",
+        ),
+    ],
+)
+def test_an_edit_that_makes_a_mark_unsafe_gets_a_diagnostic(daemon, lines, safe, unsafe):
+    text = module(f"{lines}r = f32[8] {safe}", LESS)
+    assert daemon.call("module/open", uri="file:///m.hlo", text=text)["diagnostics"] == []
+    changes = [{"text": text.replace(safe, unsafe)}]
+    edited = daemon.call("module/edit", uri="file:///m.hlo", changes=changes)
+    assert [found["code"] for found in edited["diagnostics"]] == ["unsafe-in-place"]
+
+
+def test_the_figures_are_xlas_where_its_assignment_lies_beside_the_dump(hlod):
+    theirs = json.loads(hlod.run("memory", DUMP, "--json").stdout)
+    assert (theirs["source"], theirs["temporary_bytes"]) == ("xla", 4210820)
+    largest = theirs["peak"]["buffers"][0]
+    assert (largest["name"], largest["source"]["line"]) == ("wrapped_pad", 109)
+
+    ours = json.loads(hlod.run("memory", shutil.copy(DUMP, hlod.directory), "--json").stdout)
+    assert ours["source"] == "estimate"
+    assert ours["temporary_bytes"] == pytest.approx(4210820, rel=0.01)
+    assert ours["lower_bound_bytes"] <= ours["temporary_bytes"]
+    assert all(buffer["offset"] % 64 == 0 for buffer in ours["buffers"])
+
+
+def test_an_assignment_for_another_module_is_left_aside(hlod):
+    hlod.write("m-buffer-assignment.txt", next(DATA.glob("dumps/*-assignment.txt")).read_text())
+    done = hlod.run("memory", hlod.write("m.txt", module("")))
+    assert "estimate" in done.stdout
+    assert "has no instruction" in done.stderr
+
+
+def test_sizes_respect_tiles_and_memory_spaces(hlod):
+    lines = """m = f32[2,4]{1,0:T(8,128)S(1)} reshape(y)
+  r = f32[8] reshape(m)"""
+    plan = report(hlod, "memory", module(lines))
+    assert {"kind": "temporary", "bytes": 4096, "memory_space": 1} in plan["allocations"]
+
+
+def test_a_donation_that_no_output_can_take_is_reported(hlod):
+    plan = report(hlod, "memory", module("", header=", buffer_donor={ (0, {}), (2, {}) }"))
+    assert [donation["name"] for donation in plan["unused_donations"]] == ["two"]
+    assert plan["aliased_bytes"] == 32
+
+
+def test_gates_fail_and_name_what_grew(hlod):
+    small = hlod.write("small.hlo", module(UPDATE.format("y")))
+    large = hlod.write("large.hlo", module(UPDATE.format("y") + "r = f32[8] add(u, y)"))
+    for command in ("memory", "copies"):
+        hlod.run(command, small, "--json", "baseline.json")
+        hlod.run(command, small, "--baseline", "baseline.json")
+        grown = hlod.run(command, large, "--baseline", "baseline.json", status=1).stderr
+        assert "grew from" in grown
+        assert "u (line 7)" in grown
+    hlod.run("memory", large, "--max-peak=1KiB", "--max-copy-bytes=32")
+    assert "the peak" in hlod.run("memory", large, "--max-peak=100", status=1).stderr
+    assert "the copies" in hlod.run("copies", large, "--max-copy-bytes=31", status=1).stderr
+    hlod.run("memory", large, "--max-peak=lots", status=2)
+    assert "is not what" in hlod.run("memory", large, "--baseline", large, status=1).stderr
+
+
+def test_the_methods_agree_with_the_commands(hlod, daemon):
+    text = module(UPDATE.format("x"))
+    daemon.call("module/open", uri="file:///m.hlo", text=text)
+    assert daemon.call("analysis/copies", uri="file:///m.hlo") == report(hlod, "copies", text)
+    plan = daemon.call("analysis/memory", uri="file:///m.hlo", buffers=True)
+    assert plan == report(hlod, "memory", text)
+
+
+MARKUP = '</script><b id=injected>\\"&amp;'
+NAMED = module(f'r = f32[8] sine(y), metadata={{op_name="{MARKUP}"}}')
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_page_shows_names_as_text_in_a_browser(hlod):
+    hlod.run("memory", "-", "--html", "page.html", input=NAMED)
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    flags = ["--headless", "--no-first-run", f"--user-data-dir={hlod.directory}/profile"]
+    flags += [f"--disable-{feature}" for feature in quiet]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    command = ["chromium", *flags, "--dump-dom", (hlod.directory / "page.html").as_uri()]
+    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    assert '<td>&lt;/script&gt;&lt;b id=injected&gt;"&amp;amp;</td>' in page
+
+
+def test_the_graph_colours_one_buffer_alike(hlod):
+    dot = hlod.run("graph", "-", "--around=u", input=module(UPDATE.format("y"))).stdout
+    colours = dict(re.findall(r'label="(\w+)\\n.*fillcolor="(.*?)"', dot))
+    assert colours["u"] == colours["y"] != colours["x"]
+    missing = hlod.run("graph", "-", "--around=nothing", input=NAMED, status=1)
+    assert "no instruction is named 'nothing'" in missing.stderr
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+def test_the_graph_keeps_names_as_text_in_svg(hlod):
+    svg = hlod.run("graph", "-", "--around=r", "--svg", input=NAMED).stdout
+    assert "&lt;/script&gt;&lt;b id=injected&gt;&quot;&amp;amp;" in svg

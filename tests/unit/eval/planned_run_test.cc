@@ -1,0 +1,89 @@
+// Buffer plans, held against the plain evaluator.
+#include "analysis/memory/planned_run.h"
+
+#include <gtest/gtest.h>
+
+#include "analysis/memory/liveness.h"
+#include "daemon/plugins/run_passes.h"
+#include "tests/support/random_module.h"
+#include "tests/unit/eval/helpers.h"
+
+namespace hlod::testing {
+namespace {
+
+// How a run inside the plan differs from a plain one, once `spoil` has had its way with the plan.
+std::optional<std::string> planned_difference(Unit& unit, uint64_t seed, auto spoil) {
+  const Module& module = unit.module();
+  ExecutablePlan plan = plan_execution(unit.analyses());
+  spoil(plan);
+  EvaluationContext context({}, seed);
+  const Literal result = run_planned(module, plan, seeded_arguments(module, seed), context);
+  return describe_difference(run_seeded(module, seed), {result, context.effects()});
+}
+
+TEST(PlannedRun, EqualsAPlainRunOnRandomModules) {
+  const Pipeline passes =
+      parse_pipeline("sort-in-place,slice-in-place,copy-insertion", PassTable::bundled());
+  const uint64_t first =
+      GTEST_FLAG_GET(shuffle) ? 100 * ::testing::UnitTest::GetInstance()->random_seed() : 0;
+  for (uint64_t seed = first; seed < first + 100; ++seed) {
+    SCOPED_TRACE("random_module(" + std::to_string(seed) + ")");
+    HloFile file(random_module(seed));
+    const auto as_it_is = [](ExecutablePlan&) {};
+    EXPECT_EQ(planned_difference(file.unit_at(0), seed, as_it_is), std::nullopt);
+    HloFile changed(run_passes(file, passes, {.text = true}).text);
+    EXPECT_EQ(planned_difference(changed.unit_at(0), seed, as_it_is), std::nullopt);
+  }
+}
+
+constexpr const char* kShift = R"(
+shift {
+  all = f32[8] parameter(0)
+  head = f32[6] slice(all), slice={[0:6]}
+  two = s32[] constant(2)
+  ROOT moved = f32[8] dynamic-update-slice(all, head, two)
+}
+ENTRY main {
+  x = f32[8] parameter(0)
+  a = f32[8] iota(), iota_dimension=0
+  b = f32[8] fusion(a), kind=kLoop, calls=shift
+  c = f32[8] reverse(x), dimensions={0}
+  d = f32[16] concatenate(b, c), dimensions={0}
+  ROOT e = f32[2] slice(d), slice={[7:9]}
+})";
+
+PlannedBuffer& buffer_of(ExecutablePlan& plan, const Module& module, std::string_view name) {
+  const Position wanted{module.find(module.entry(), name)};
+  const auto value = std::ranges::find(plan.trace.values, wanted, &TracedValue::position);
+  return plan.plan.buffers[plan.buffer_of_value[value - plan.trace.values.begin()]];
+}
+
+TEST(PlannedRun, ACorruptedPlanGivesAWrongResult) {
+  Unit unit(kShift);
+  EXPECT_EQ(planned_difference(unit, 1, [](ExecutablePlan&) {}), std::nullopt);
+  // Two live values in one place; then an update in place that reads what it overwrites.
+  for (const char* other : {"c", "a"}) {
+    const auto overlay = [&](ExecutablePlan& plan) {
+      PlannedBuffer& moved = buffer_of(plan, unit.module(), other);
+      moved.allocation = buffer_of(plan, unit.module(), "b").allocation;
+      moved.offset = buffer_of(plan, unit.module(), "b").offset;
+    };
+    EXPECT_NE(planned_difference(unit, 1, overlay), std::nullopt) << other;
+  }
+}
+
+TEST(Liveness, FollowsTheOrderOfExecution) {
+  Unit unit(kShift);
+  const auto id = [&](std::string_view name) {
+    return unit.module().find(unit.module().entry(), name);
+  };
+  const Liveness liveness(unit.analyses());
+  EXPECT_TRUE(liveness.is_live_after({id("b")}, id("c")));
+  EXPECT_FALSE(liveness.is_live_after({id("b")}, id("d")));
+  EXPECT_FALSE(liveness.is_live_after({id("d")}, id("b")));
+  EXPECT_TRUE(liveness.interfere({id("b")}, {id("c")}));
+  EXPECT_FALSE(liveness.interfere({id("a")}, {id("d")}));
+}
+
+}  // namespace
+}  // namespace hlod::testing
