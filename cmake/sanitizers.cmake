@@ -23,6 +23,10 @@ foreach(target ${all_targets})
   target_compile_options(${target} PRIVATE ${flags} -gline-tables-only -fno-omit-frame-pointer
                          "SHELL:-Xclang -fno-pch-timestamp")
   target_link_options(${target} PRIVATE ${flags} -fuse-ld=lld)
+  # A plugin gets the sanitizer's runtime from the program that loads it.
+  get_target_property(link_options ${target} LINK_OPTIONS)
+  list(REMOVE_ITEM link_options LINKER:--no-undefined)
+  set_target_properties(${target} PROPERTIES LINK_OPTIONS "${link_options}")
   if(target MATCHES "^hlod_(ir|analysis)$" OR HLOD_SANITIZER STREQUAL fuzzer)
     target_compile_options(${target} PRIVATE -O1)
   else()

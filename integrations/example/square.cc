@@ -8,7 +8,7 @@ namespace {
 Instruction square(Instruction root) {
   Instruction x, y;
   if (!match(root, m::multiply(m::abs(&x), m::abs(&y))) || x != y) return {};
-  if (x.shape().element_type() != root.shape().element_type()) return {};
+  if (x.shape().type() != root.shape().type()) return {};
   return Builder(root).multiply(x, x);
 }
 

@@ -4,8 +4,8 @@ import os
 import random
 import resource
 import shutil
+import signal
 import subprocess
-import time
 
 import pytest
 from bazel_client import BazelClient
@@ -128,6 +128,12 @@ def test_the_build_and_the_bundled_plugins_are_in_the_key(hlod, tmp_path):
     assert misses_then_hits(hlod, *args)
 
 
+def link(hlod, name, source, *flags):
+    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", name, *flags]
+    command += [f"-I{ROOT}/plugins/sdk/include", "-L.", f"-Wl,-rpath,{hlod.directory}"]
+    subprocess.run(command, input=source, text=True, cwd=hlod.directory, check=True)
+
+
 SPEAKING_PLUGIN = """
 #include <hlod/abi.h>
 #include <stdio.h>
@@ -142,22 +148,17 @@ const hlod_plugin* hlod_plugin_entry(void) { return &plugin; }
 
 
 def test_a_plugin_and_the_libraries_that_it_needs_are_in_the_key(hlod):
-    def link(name, source, *flags):
-        command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", name, *flags]
-        command += [f"-I{ROOT}/plugins/sdk/include", "-L.", f"-Wl,-rpath,{hlod.directory}"]
-        subprocess.run(command, input=source, text=True, cwd=hlod.directory, check=True)
-
     def says(text):
         args = ["opt", PADDED, "--plugin", "speak.so", "--passes=speak"]
         return misses_then_hits(hlod, *args) and text in hlod.run(*args).stderr
 
-    link("libinner.so", 'const char* inner(void) { return "world"; }')
-    link("libword.so", "char* inner(void); char* word(void) { return inner(); }", "-linner")
-    link("speak.so", SPEAKING_PLUGIN, '-DGREETING="hello"', "-lword")
+    link(hlod, "libinner.so", 'const char* inner(void) { return "world"; }')
+    link(hlod, "libword.so", "char* inner(void); char* word(void) { return inner(); }", "-linner")
+    link(hlod, "speak.so", SPEAKING_PLUGIN, '-DGREETING="hello"', "-lword")
     assert says("hello world")
-    link("speak.so", SPEAKING_PLUGIN, '-DGREETING="goodbye"', "-lword")
+    link(hlod, "speak.so", SPEAKING_PLUGIN, '-DGREETING="goodbye"', "-lword")
     assert says("goodbye world")
-    link("libinner.so", 'const char* inner(void) { return "moon"; }')
+    link(hlod, "libinner.so", 'const char* inner(void) { return "moon"; }')
     assert says("goodbye moon")
 
 
@@ -237,25 +238,36 @@ def test_processes_share_a_new_cache(hlod):
     assert statistics(hlod)["entries"] == "6"
 
 
+# A signal sent from outside would seldom arrive within the moment that a write to the cache takes.
+KILL_IN_MID_WRITE = """
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+ssize_t pwrite64(int file, const void* bytes, size_t size, off_t offset) {
+  static int count;
+  const int dies = ++count == atoi(getenv("FATAL_WRITE"));
+  const ssize_t written = syscall(SYS_pwrite64, file, bytes, dies ? size / 2 : size, offset);
+  if (dies) raise(SIGKILL);
+  return written;
+}
+"""
+
+
 def test_200_kills_leave_a_cache_that_answers_rightly(hlod):
+    link(hlod, "killer.so", KILL_IN_MID_WRITE)
     hlod.env["HLOD_CACHE_MEGABYTES"] = "1"  # So that eviction is cut short too.
-    chance, files = random.Random(0), variants(hlod, 120)
-    journal = statistics(hlod)["path"] + "-journal"
-    killed = killed_while_writing = 0
-    while killed < 200:
+    chance, files, kills = random.Random(0), variants(hlod, 160), 0
+    for _ in range(1000):
         path, expected = chance.choice(files)
-        process = hlod.start("print", path, stdout=subprocess.DEVNULL)
-        # A moment taken from the whole run would seldom fall within a write to the cache.
-        for _ in range(chance.randint(1, 3)):
-            for awaited in (False, True):
-                while os.path.exists(journal) != awaited and process.poll() is None:
-                    pass
-        deadline = time.perf_counter() + chance.uniform(0, 0.0003)
-        while time.perf_counter() < deadline:
-            pass
-        process.kill()
-        killed += process.wait() != 0
-        killed_while_writing += os.path.exists(journal)
-        assert outcome(hlod.run("print", path)) == (0, expected, "")
-    assert killed_while_writing > 0
-    assert int(statistics(hlod)["hits"]) > 0
+        killer = {"LD_PRELOAD": "./killer.so", "FATAL_WRITE": str(chance.randint(1, 60))}
+        done = hlod.run("print", path, env=hlod.env | killer, status=None)
+        if done.returncode == -signal.SIGKILL:
+            kills += 1
+            done = hlod.run("print", path)
+        assert outcome(done) == (0, expected, "")
+        if kills == 200:
+            break
+    figures = statistics(hlod)
+    assert kills == 200 and int(figures["hits"]) > 0
+    assert int(figures["entries"]) < int(figures["misses"])

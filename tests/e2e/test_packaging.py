@@ -73,18 +73,22 @@ def test_ninja_builds_the_example_and_redoes_only_what_changed(hlod, prefix, exa
 def test_bazel_reuses_one_worker_and_a_shared_disk_cache(hlod, prefix, example):
     program = outside_program("HLOD_BAZEL", "bazel")
     root = hlod.directory / "bazel"
+    # conda-forge's Bazel comes with the Java that it needs, beside it.
+    if (java := Path(program).resolve().parents[1] / "lib" / "jvm").joinpath("bin").exists():
+        hlod.env["JAVA_HOME"] = str(java)
 
     def bazel(base, *args, status=0):
-        startup = [f"--output_user_root={root}", f"--output_base={root / base}", "--batch"]
+        startup = [f"--output_base={root / base}", "--batch"]
         startup += ["--nohome_rc", "--nosystem_rc", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
         options = [f"--override_repository=hlod={prefix}/share/hlod/bazel"]
-        options += [f"--disk_cache={root / 'cache'}", "--worker_verbose"]
+        options += [f"--disk_cache={root / 'cache'}", "--repository_disable_download"]
+        # The sandbox's own /tmp would hide a Bazel that is installed below the real one.
+        options += ["--noincompatible_sandbox_hermetic_tmp"]
         return call(hlod, program, *startup, *args, *options, cwd=example, status=status)
 
     first = bazel("first", "test", "//...")
     assert re.search(r"modules_test +PASSED", first)
     assert "2 worker" in first
-    assert len(re.findall(r"Created new .*HloOpt", first)) >= 1
     assert len(list((root / "first/bazel-workers").glob("*HloOpt*.log"))) == 1
 
     second = bazel("second", "test", "//...")
