@@ -39,6 +39,7 @@ Json did_open(Call& call) {
   const int64_t version = item["version"].integer();
   const DocumentLock document = call.workspace().open(call.key(OpenDocument::kEditor), call.uri(),
                                                       call.take_string(item["text"]), version);
+  for (const auto& unit : document->file().units()) unit->verify_and_analyze();
   publish_soon(*document, call.client());
   return nullptr;
 }

@@ -11,7 +11,7 @@ namespace {
 // Brings the verifier and every analysis up to date, and tells the outcome.
 Json state_of(OpenDocument& document, const Call& call, WorkCounts before) {
   HloFile& file = document.file();
-  for (const auto& unit : file.units()) unit->analyses();
+  for (const auto& unit : file.units()) unit->verify_and_analyze();
   Json state = Json::Object{{"version", document.version()}};
   state.set(
       "diagnostics",

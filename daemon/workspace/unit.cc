@@ -1,5 +1,7 @@
 #include "daemon/workspace/unit.h"
 
+#include <future>
+
 namespace hlod {
 
 WorkCounts& WorkCounts::operator+=(const WorkCounts& other) {
@@ -23,6 +25,20 @@ Analyses& Unit::analyses() {
   if (!analyses_) analyses_.emplace(module());
   analyses_->update();
   return *analyses_;
+}
+
+void Unit::verify_and_analyze() {
+  constexpr size_t kInstructionsWorthAThread = 2000;
+  if (!verifier_ && module().instruction_count() >= kInstructionsWorthAThread) {
+    // The two only read the module, once they have subscribed and its parameters are sorted.
+    for (const ComputationId id : module().computations()) module().parameters(id);
+    verifier_.emplace(module());
+    std::future<void> verified = std::async([this] { verifier_->update(); });
+    analyses();
+    verified.get();
+  }
+  verifier();
+  analyses();
 }
 
 Diagnostic Unit::in_file(Diagnostic diagnostic) const {

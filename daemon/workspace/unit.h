@@ -50,6 +50,8 @@ class Unit {
   // Made on first use, and brought up to date by each call.
   Verifier& verifier(VerifierOptions options = {});
   Analyses& analyses();
+  // Both at once, on two threads if the module is new and large.
+  void verify_and_analyze();
   Attachments& attachments() { return attachments_; }
 
   // The document's offsets count from the start of the unit; all others are the file's.
