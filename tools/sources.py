@@ -32,6 +32,7 @@ def included_files(path: Path) -> list[Path]:
     return [file.resolve().relative_to(Path.cwd()) for file in found if file]
 
 
+@functools.cache
 def with_all_included(path: Path) -> list[Path]:
     reached, pending = {path}, [path]
     while pending:

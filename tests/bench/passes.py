@@ -1,5 +1,6 @@
 """What the bundled passes cost, and the loop in which a pass is written."""
 
+import re
 import statistics
 import sys
 
@@ -76,5 +77,12 @@ def rerun(bench):
 def plugin_loop(bench):
     """From saving a pass to its diff, against the compiler alone."""
     script = ROOT / "tests" / "bench" / "plugin_loop.py"
-    bench.run(sys.executable, script, bench.hlod, bench.module("llama31_8b"), stdout=None)
-    yield from ()
+    rounds = f"--rounds={1 if bench.options.small else 5}"
+    output = bench.run(
+        sys.executable, script, bench.hlod, bench.module("llama31_8b"), rounds
+    ).stdout
+    rows = re.findall(r"(?m)^(.+?): (.+); ([\d.]+)x \(target: ([\d.]+)x\)$", output)
+    if not rows:
+        raise BenchmarkError(f"plugin_loop.py printed no ratios: {output}")
+    for what, detail, ratio, target in rows:
+        yield Figure(what, float(ratio), detail, at_most=float(target))
