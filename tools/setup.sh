@@ -90,13 +90,19 @@ relocate_unpacked_packages() {
 }
 
 use_unpacked_packages() {
-  [[ -d $unpacked && :$PATH: != *:$deps/bin:* ]] || return 0
+  [[ -d $unpacked ]] || return 0
   local libraries
   libraries=$unpacked/usr/lib/$(uname -m)-linux-gnu
   export PATH=$deps/bin:$unpacked/usr/bin:$PATH
   export CMAKE_PREFIX_PATH=$unpacked/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
   export PYTHONPATH=$unpacked/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
   export LD_LIBRARY_PATH=$libraries:$libraries/blas:$libraries/lapack${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  # CPack runs `file` and dpkg-shlibdeps, which look for their data at fixed paths.
+  local folder
+  for folder in "$unpacked"/usr/share/{perl5,perl/*} "$libraries"/perl/*; do
+    [[ ! -d $folder ]] || export PERL5LIB=$folder${PERL5LIB:+:$PERL5LIB}
+  done
+  [[ ! -e $unpacked/usr/lib/file/magic.mgc ]] || export MAGIC=$unpacked/usr/lib/file/magic.mgc
 }
 
 # Debian's own Python sees Debian's modules; one that comes first on PATH may not.
