@@ -76,8 +76,8 @@ void Attributes::set(Attribute attribute) {
 }
 
 void Attributes::erase(Attr key) {
-  const auto range = std::ranges::equal_range(list_, key, {}, &Attribute::key);
-  list_.erase(range.begin(), range.end());
+  list_.erase(std::ranges::lower_bound(list_, key, {}, &Attribute::key),
+              std::ranges::upper_bound(list_, key, {}, &Attribute::key));
 }
 
 }  // namespace hlod

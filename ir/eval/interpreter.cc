@@ -1,12 +1,12 @@
 #include "ir/eval/interpreter.h"
 
 #include <algorithm>
-#include <ranges>
 #include <string>
 
 #include "ir/eval/evaluator.h"
 #include "ir/eval/scalar_operation.h"
 #include "ir/limits.h"
+#include "ir/reversed.h"
 
 namespace hlod::eval {
 namespace {
@@ -103,7 +103,7 @@ std::unique_ptr<Interpreter::Plan> Interpreter::make_plan(ComputationId computat
     if (!is_used && !is_effect) continue;
     plan->has_effects |= is_effect;
     plan->steps.push_back({id, is_used});
-    for (const InstructionId operand : module_[id].operands | std::views::reverse) {
+    for (const InstructionId operand : reversed(module_[id].operands)) {
       plan->inputs.push_back({operand.index, slots.try_emplace(operand).second});
     }
   }

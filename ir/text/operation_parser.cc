@@ -99,7 +99,8 @@ void StatementParser::parse_operation(Operation& operation, bool is_nested) {
     cursor_.expect(',');
     parse_attribute(operation);
   }
-  std::ranges::stable_partition(operation.callees, std::not_fn(is_second_callee));
+  std::stable_partition(operation.callees.begin(), operation.callees.end(),
+                        std::not_fn(is_second_callee));
   check_against_opcode(operation);
 }
 

@@ -1,7 +1,8 @@
 #include "ir/text/print_order.h"
 
 #include <algorithm>
-#include <ranges>
+
+#include "ir/reversed.h"
 
 namespace hlod {
 namespace {
@@ -50,7 +51,7 @@ std::vector<ComputationId> computations_in_print_order(const Module& module) {
       } else {
         const InstructionId site = sites.get(computation)[next_site++];
         // A branch that is named twice takes its later place.
-        for (const ComputationId callee : module[site].callees | std::views::reverse) {
+        for (const ComputationId callee : reversed(module[site].callees)) {
           if (std::exchange(pushed_by[callee], site) != site) stack.push_back({callee});
         }
       }
@@ -69,7 +70,7 @@ const std::vector<InstructionId>& InstructionOrder::of(ComputationId computation
   for (const InstructionId id : module_.instructions(computation)) {
     Node& node = nodes_[id.index];
     node.next_edge = static_cast<uint32_t>(edges_.size());
-    for (const InstructionId predecessor : module_.control_predecessors(id) | std::views::reverse) {
+    for (const InstructionId predecessor : reversed(module_.control_predecessors(id))) {
       edges_.push_back(predecessor);
     }
     for (const InstructionId operand : module_[id].operands) edges_.push_back(operand);

@@ -189,9 +189,10 @@ struct Verifier::State {
   }
 
   std::span<const InstructionId> parameters_numbered(ComputationId id, int64_t number) const {
-    return std::ranges::equal_range(module.parameters(id), number, {}, [&](InstructionId p) {
-      return int64_t{module[p].parameter_number};
-    });
+    const auto number_of = [&](InstructionId p) { return int64_t{module[p].parameter_number}; };
+    const std::span<const InstructionId> all = module.parameters(id);
+    return {std::ranges::lower_bound(all, number, {}, number_of),
+            std::ranges::upper_bound(all, number, {}, number_of)};
   }
 
   void count(const Standing& standing, int change) {
@@ -242,7 +243,8 @@ struct Verifier::State {
 
   void review_parameter_numbers() {
     std::ranges::sort(touched_numbers);
-    touched_numbers.erase(std::ranges::unique(touched_numbers).begin(), touched_numbers.end());
+    touched_numbers.erase(std::unique(touched_numbers.begin(), touched_numbers.end()),
+                          touched_numbers.end());
     for (const auto& [id, number] : std::exchange(touched_numbers, {})) {
       if (!module.contains(id)) continue;
       for (InstructionId same : parameters_numbered(id, number)) stale.insert(same);

@@ -104,8 +104,9 @@ bool add_missing_copies(Module module) {
     places[place->second].emplace(copy.node, copy);
   }
   // A parameter goes last, since copying it replaces instructions that other places may name.
-  std::ranges::stable_partition(
-      places, [](const Wanted& place) { return place.begin()->second.site != Copy::kParameter; });
+  std::stable_partition(places.begin(), places.end(), [](const Wanted& place) {
+    return place.begin()->second.site != Copy::kParameter;
+  });
   for (const Wanted& place : places) add_copies(place);
   return !places.empty();
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 
+#include "ir/reversed.h"
 #include "ir/verify/verifier.h"
 
 namespace hlod::eval {
@@ -35,9 +35,9 @@ Edit classify(const Transaction::Entry& entry) {
 // One update may swap several operands, each the work of another rewrite. That is how the edits of
 // a pass in another process arrive.
 std::vector<Transaction::Entry> with_operands_set_singly(const Module& module, Log log) {
-  std::vector<Transaction::Entry> reversed;
+  std::vector<Transaction::Entry> result;
   IdSet<InstructionId> changes_later;
-  for (const Transaction::Entry& entry : log | std::views::reverse) {
+  for (const Transaction::Entry& entry : reversed(log)) {
     if (const auto* e = std::get_if<Transaction::OperandSet>(&entry)) changes_later.insert(e->id);
     const auto* update = std::get_if<Transaction::Updated>(&entry);
     if (update && changes_later.insert(update->id) && module.contains(update->id) &&
@@ -46,13 +46,13 @@ std::vector<Transaction::Entry> with_operands_set_singly(const Module& module, L
       for (auto i = static_cast<uint32_t>(update->old.operands.size()); i-- > 0;) {
         const InstructionId old = update->old.operands[i];
         if (old != module[update->id].operands[i])
-          reversed.emplace_back(Transaction::OperandSet{update->id, i, old});
+          result.emplace_back(Transaction::OperandSet{update->id, i, old});
       }
     }
-    reversed.push_back(entry);
+    result.push_back(entry);
   }
-  std::ranges::reverse(reversed);
-  return reversed;
+  std::ranges::reverse(result);
+  return result;
 }
 
 // Where in the log each rewrite starts, and the end.

@@ -1,7 +1,8 @@
 #include "ir/eval/validation/snapshot.h"
 
-#include <ranges>
 #include <utility>
+
+#include "ir/reversed.h"
 
 namespace hlod::eval {
 
@@ -49,8 +50,7 @@ Snapshot::Snapshot(const Module& module, std::span<const Transaction::Entry> lat
     copy_.set_root(copy_of(computation), copy_of(module[computation].root));
   }
   copy_.set_entry(copy_of(module.entry()));
-  for (const Transaction::Entry& entry : later | std::views::reverse)
-    std::visit(Undo{*this}, entry);
+  for (const Transaction::Entry& entry : reversed(later)) std::visit(Undo{*this}, entry);
 }
 
 Instruction Snapshot::translated(Instruction instruction) const {

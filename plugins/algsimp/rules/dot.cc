@@ -67,7 +67,7 @@ Instruction transpose_of_dot(const Site& at) {
   if (std::ranges::any_of(rest, [&](int64_t d) { return d < batch; })) return {};
   const bool swaps = !std::ranges::is_sorted(rest);
   if (swaps) {
-    std::ranges::rotate(rest, rest.end() - left);
+    std::rotate(rest.begin(), rest.end() - left, rest.end());
     // An algorithm may treat the two sides differently.
     if (!std::ranges::is_sorted(rest) || dot.has(Attr::kAlgorithm)) return {};
   }
