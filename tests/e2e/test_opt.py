@@ -148,6 +148,14 @@ def test_the_host_has_every_function_and_name_of_the_sdk(hlod):
     assert opt(hlod, text, "--plugin", bed(), "--passes=audit").stderr == "audited\n"
 
 
+def test_reads_declared_aliases(hlod):
+    text = """e { a = f32[] parameter(0) b = f32[] parameter(1)
+      ROOT c = (f32[], f32[]) custom-call(a, b), custom_call_target="swap",
+        output_to_operand_aliasing={{0}: (1, {}), {1}: (0, {})} }"""
+    done = opt(hlod, text, "--plugin", bed(), "--passes=audit")
+    assert done.stderr == "operand 1 operand 0 audited\n"
+
+
 @pytest.mark.parametrize(
     ("library", "name"),
     [("algsimp.so", "algsimp"), ("call_inliner.so", "call-inliner"), ("cse.so", "cse")],

@@ -136,6 +136,9 @@ void audit(Module module) {
         module.fail(instruction.text());
     }
   }
+  for (const Alias& alias : Analyses(module).declared_aliases(module.entry().root())) {
+    std::fprintf(stderr, "operand %d ", static_cast<int>(alias.operand));
+  }
   std::fputs("audited\n", stderr);
 }
 

@@ -57,6 +57,17 @@ ChangeSet unseen_changes(Run& run) {
           in_text_order(run.module, std::move(changes.callers_changed)), changes.header};
 }
 
+// They are asked for one by one, so the last list that was decoded is kept.
+const std::vector<OutputAlias>& aliases_of(Run& run, InstructionId id) {
+  const Attributes& attributes = run.module[id].attributes;
+  auto& [source, aliases] = run.last_aliases;
+  if (source != attributes) {
+    source = attributes;
+    aliases = output_aliases_of(attributes);
+  }
+  return aliases;
+}
+
 hlod_alias encode_alias(Run& run, const OutputAlias& alias) {
   run.scratch.ints = alias.output_index;
   run.scratch.more_ints = alias.operand_index;
@@ -130,8 +141,8 @@ void bind_header(hlod_api& api) {
     return Shape::tuple({Shape::tuple(layout->parameters), layout->result});
   });
   bind(api.alias_at, [](Run& run, OrNone<InstructionId> id, size_t i, hlod_alias* out) {
-    const auto own = id ? output_aliases_of(run.module[id].attributes) : std::vector<OutputAlias>();
-    const std::vector<OutputAlias>& aliases = id ? own : run.module.header().input_output_aliases;
+    const std::vector<OutputAlias>& aliases =
+        id ? aliases_of(run, id) : run.module.header().input_output_aliases;
     if (i < aliases.size()) *out = encode_alias(run, aliases[i]);
     return i < aliases.size();
   });

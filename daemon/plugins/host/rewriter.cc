@@ -8,6 +8,7 @@
 #include "daemon/plugins/host/ordering.h"
 #include "daemon/plugins/host/well_formed.h"
 #include "ir/error.h"
+#include "ir/limits.h"
 
 namespace hlod {
 namespace {
@@ -142,9 +143,15 @@ void Rewriter::erase(InstructionId id) {
   drop_uncalled(owned);
 }
 
-void Rewriter::drop_uncalled(const std::vector<ComputationId>& callees) {
-  for (const ComputationId id : callees) {
-    if (module_.contains(id) && module_.callers(id).empty()) remove(id);
+void Rewriter::drop_uncalled(std::vector<ComputationId> callees) {
+  while (!callees.empty()) {
+    const ComputationId id = callees.back();
+    callees.pop_back();
+    if (!module_.contains(id) || !module_.callers(id).empty()) continue;
+    for (const InstructionId i : module_.instructions(id)) {
+      std::ranges::copy(owned_callees(i), std::back_inserter(callees));
+    }
+    module_.remove(id);
   }
 }
 
@@ -186,6 +193,7 @@ ComputationId Rewriter::add_computation(std::string_view stem, ComputationId bef
 }
 
 ComputationId Rewriter::clone(ComputationId original) {
+  if (++clone_depth_ > limits::kCallDepth) throw Error("cloned fusions that are nested too deeply");
   Computation header = module_[original];
   header.name = module_.unused_name(header.name.empty() ? "clone" : header.name);
   header.root = {};
@@ -202,6 +210,7 @@ ComputationId Rewriter::clone(ComputationId original) {
     }
   }
   if (module_[original].root) set_root(copy, twin[module_[original].root]);
+  --clone_depth_;
   return copy;
 }
 
@@ -210,12 +219,7 @@ void Rewriter::remove(ComputationId id) {
   if (!module_.callers(id).empty()) {
     throw Error("removed computation '" + module_[id].name + "' while it still had callers");
   }
-  std::vector<ComputationId> callees;
-  for (const InstructionId i : module_.instructions(id)) {
-    std::ranges::copy(owned_callees(i), std::back_inserter(callees));
-  }
-  module_.remove(id);
-  drop_uncalled(callees);
+  drop_uncalled({id});
 }
 
 }  // namespace hlod

@@ -48,7 +48,7 @@ class Rewriter {
   ComputationId adopt_callee(ComputationId callee, Opcode caller, ComputationId place);
   std::vector<ComputationId> owned_callees(InstructionId id) const;
   void erase(InstructionId id);
-  void drop_uncalled(const std::vector<ComputationId>& callees);
+  void drop_uncalled(std::vector<ComputationId> callees);
   bool could_go(InstructionId id);
   bool is_dead(InstructionId id);
   size_t remove_dead(std::vector<InstructionId> candidates, InstructionId spared);
@@ -61,6 +61,7 @@ class Rewriter {
   Module& module_;
   Effects effects_;
   absl::flat_hash_set<InstructionId> created_;
+  int clone_depth_ = 0;  // A fusion within a fusion is cloned with it.
 };
 
 void check_operand_number(const Module& module, InstructionId id, size_t index);

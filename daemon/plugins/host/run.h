@@ -43,6 +43,7 @@ struct Run : hlod_run {
   size_t log_indexed = 0;
   // By the address of a constant's value, which the entry keeps alive.
   absl::flat_hash_map<const Literal*, std::pair<Shared<Literal>, Shared<Literal>>> splats;
+  std::pair<Attributes, std::vector<OutputAlias>> last_aliases;
 
   // What calls return points into these.
   struct Scratch {

@@ -104,6 +104,22 @@ TEST(Rewriter, RemovesOnlyWhatIsDead) {
     EXPECT_EQ(b.rewriter.remove_if_dead(b[kept]), 0U) << kept;
 }
 
+TEST(Rewriter, SurvivesFusionsNestedWithoutEnd) {
+  std::string nest = "f0 { q = f32[2,2] parameter(0) }\n";
+  for (int i = 1; i <= 20000; ++i) {
+    nest += "f" + std::to_string(i) +
+            " { q = f32[2,2] parameter(0) r = f32[2,2] fusion(q), kind=kLoop, calls=f" +
+            std::to_string(i - 1) + " }\n";
+  }
+  Bench b("f = f32[2,2] fusion(p), kind=kLoop, calls=f20000 r = f32[2,2] abs(p)", nest);
+  {
+    const Transaction undone(b.module);
+    EXPECT_THROW(Rewriter(b.module).clone(b.module[b["f"]].callees[0]), Error);
+  }
+  b.rewriter.remove(b["f"]);
+  EXPECT_EQ(b.module.computation_count(), 1U);
+}
+
 TEST(Sameness, ComparesCalleesByContentAndNeverTrustsElidedConstants) {
   Bench b(
       R"(a = f32[2,2] call(p), to_apply=f, metadata={op_name="a"} b = f32[2,2] call(p), to_apply=g
