@@ -111,7 +111,7 @@ void Coalescer::merge(ValueId a, ValueId b) {
   absorbed.parent = a;
   // Of a donated parameter and its output, the parameter is the home.
   kept.home = std::min(kept.home, absorbed.home);
-  for (Stretch joined : std::exchange(absorbed.stretches, {})) {
+  for (Stretch joined : absorbed.stretches) {
     Stretch* const begin = first_reaching(kept.stretches, joined.begin);
     Stretch* end = begin;
     for (; end != kept.stretches.end() && end->begin <= joined.end; ++end) {
@@ -124,6 +124,7 @@ void Coalescer::merge(ValueId a, ValueId b) {
     }
     kept.stretches.insert(begin == end ? begin : kept.stretches.erase(begin, end), joined);
   }
+  absorbed.stretches.clear();
 }
 
 }  // namespace hlod

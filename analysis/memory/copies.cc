@@ -30,8 +30,8 @@ class CopyFinder {
       if (conflict) blame(copy, traced, *conflict);
       count(copy, trace_.steps[traced.step]);
     }
-    for (const Step& step : trace_.steps) {
-      if (step.kind == Step::kRun) find_inner_copies(step);
+    for (const TraceStep& step : trace_.steps) {
+      if (step.kind == TraceStep::kRun) find_inner_copies(step);
     }
     std::vector<Copy> copies;
     for (const auto& [site, copy] : found_) copies.push_back(copy);
@@ -45,7 +45,7 @@ class CopyFinder {
 
  private:
   // A computation with several callers needs a copy if any of them does.
-  void count(Copy copy, const Step& step) {
+  void count(Copy copy, const TraceStep& step) {
     copy.executions = step.executions;
     copy.executions_known = step.executions_known;
     const auto [entry, is_new] = found_.try_emplace(copy.site, copy);
@@ -59,7 +59,7 @@ class CopyFinder {
   }
 
   // Those that are not steps of their own: within a fusion, or between a start and a done.
-  void find_inner_copies(const Step& step) {
+  void find_inner_copies(const TraceStep& step) {
     const Instruction& instruction = module_[step.instruction];
     const auto note = [&](InstructionId id, const Shape& to) {
       const Shape& from = module_.operand(id, 0).shape;

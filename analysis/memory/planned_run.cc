@@ -109,7 +109,7 @@ class Runner {
     for (const Literal& argument : arguments) {
       memory_.store(parameters, argument, [](const Reference&) { return true; });
     }
-    for (const Step::Range constant : trace_.constants) store_constant(trace_.at(constant));
+    for (const TraceStep::Range constant : trace_.constants) store_constant(trace_.at(constant));
     for (uint32_t step = 0; step < trace_.steps.size();) step = execute(step);
     std::span<const Reference> results = trace_.at(trace_.results);
     return memory_.load(results);
@@ -126,11 +126,11 @@ class Runner {
 
   // Returns the next step.
   uint32_t execute(uint32_t number) {
-    const Step& step = trace_.steps[number];
+    const TraceStep& step = trace_.steps[number];
     context_.budget().spend(100);
     const auto input = [&] { return memory_.load(trace_.at(step.inputs).front()); };
-    if (step.kind == Step::kTest && input().integer(0) == 0) return step.target;
-    if (step.kind == Step::kSelect)
+    if (step.kind == TraceStep::kTest && input().integer(0) == 0) return step.target;
+    if (step.kind == TraceStep::kSelect)
       return trace_.branch_starts[step.target + branch(step, input())];
     for (uint32_t i = step.copies.begin; i < step.copies.end; ++i) {
       const TracedCopy& copy = trace_.copies[i];
@@ -138,12 +138,12 @@ class Runner {
       context_.budget().spend(static_cast<double>(copy.to.shape.element_count()));
       memory_.store(copy.to, memory_.load(copy.from));
     }
-    if (step.kind == Step::kJump) return step.target;
-    if (step.kind == Step::kRun) operate(number);
+    if (step.kind == TraceStep::kJump) return step.target;
+    if (step.kind == TraceStep::kRun) operate(number);
     return number + 1;
   }
 
-  size_t branch(const Step& step, const Literal& selector) const {
+  size_t branch(const TraceStep& step, const Literal& selector) const {
     const size_t count = module_[step.instruction].callees.size();
     if (selector.shape().type() == ElementType::kPred) return selector.integer(0) != 0 ? 0 : 1;
     return std::min(static_cast<size_t>(selector.integer(0)), count - 1);
@@ -152,7 +152,7 @@ class Runner {
   // A real kernel writes its results while it reads its operands. So those that it does not use
   // up first are read only after the results' buffers have been spoilt.
   void operate(uint32_t number) {
-    const Step& step = trace_.steps[number];
+    const TraceStep& step = trace_.steps[number];
     const auto is_written = [&](const Reference& node) {
       return node.value && trace_[node.value].begin == time_of(number, kWritePhase) &&
              trace_[node.value].position.instruction == step.instruction;
@@ -170,7 +170,7 @@ class Runner {
     for (const uint32_t buffer : dying_[number]) memory_.poison(buffer);
   }
 
-  std::vector<Literal> load_operands(const Step& step, std::vector<Literal> operands,
+  std::vector<Literal> load_operands(const TraceStep& step, std::vector<Literal> operands,
                                      bool consumed) {
     std::span<const Reference> rest = trace_.at(step.inputs);
     for (size_t i = 0; !rest.empty(); ++i) {

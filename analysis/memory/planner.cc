@@ -33,7 +33,7 @@ ExecutablePlan plan_execution(const Analyses& analyses) {
   ExecutablePlan result{trace_module(Structure(module), analyses, WrittenCopies::kKeep)};
   const Trace& trace = result.trace;
   MemoryPlan& plan = result.plan;
-  for (const Step& step : trace.steps) plan.steps.push_back(step.instruction);
+  for (const TraceStep& step : trace.steps) plan.steps.push_back(step.instruction);
   plan.unused_donations = unused_donations(module, trace);
   Coalescer coalescer(module, trace);
   coalescer.reuse_operands();

@@ -112,7 +112,7 @@ void Tracer::forward(InstructionId id, Range result) {
 
 void Tracer::trace_operation(InstructionId id) {
   const Instruction& instruction = module_[id];
-  add_step(Step::kRun, id);
+  add_step(TraceStep::kRun, id);
   const auto first_input = static_cast<uint32_t>(trace_.references.size());
   absl::InlinedVector<Range, 4> inputs;
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
@@ -191,8 +191,8 @@ bool Tracer::offer_buffer(InstructionId id, uint32_t operand, Reference& input,
   return input.is_consumed && all_may;
 }
 
-Step& Tracer::add_step(Step::Kind kind, InstructionId id) {
-  Step& step = trace_.steps.emplace_back(context_);
+TraceStep& Tracer::add_step(TraceStep::Kind kind, InstructionId id) {
+  TraceStep& step = trace_.steps.emplace_back(context_);
   step.kind = kind;
   step.instruction = id;
   step.copies.begin = step.copies.end = trace_.copies.size();

@@ -79,7 +79,7 @@ struct TracedCopy {
   Reference from, to;
 };
 
-struct Step {
+struct TraceStep {
   enum Kind : uint8_t {
     kRun,
     kPass,    // Nothing but its copies.
@@ -104,11 +104,11 @@ struct Step {
 
 struct Trace {
   const TracedValue& operator[](ValueId id) const { return values[id.index]; }
-  std::span<const Reference> at(Step::Range range) const {
+  std::span<const Reference> at(TraceStep::Range range) const {
     return std::span(references).subspan(range.begin, range.end - range.begin);
   }
 
-  std::vector<Step> steps;
+  std::vector<TraceStep> steps;
   std::vector<TracedValue> values;
   std::vector<Reference> references;
   std::vector<TracedCopy> copies;
@@ -116,8 +116,8 @@ struct Trace {
   std::vector<std::pair<ValueId, ValueId>> ties;  // In one buffer, with never a copy between.
   // A result, and an operand whose buffer it may take.
   std::vector<std::pair<ValueId, ValueId>> reuses;
-  Step::Range arguments, results;  // The entry's, node by node.
-  std::vector<Step::Range> constants;
+  TraceStep::Range arguments, results;  // The entry's, node by node.
+  std::vector<TraceStep::Range> constants;
   // Each instruction, with the last step up to its end. Those that pass values on take none.
   std::vector<std::pair<InstructionId, uint32_t>> finishes;
   std::vector<Position> unmatched_donors;

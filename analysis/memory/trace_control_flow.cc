@@ -18,7 +18,7 @@ constexpr size_t kMostExpansion = size_t{1} << 23;
 
 Trace Tracer::run() {
   const ComputationId entry = module_.entry();
-  add_step(Step::kPass, module_.first(entry));
+  add_step(TraceStep::kPass, module_.first(entry));
   return_results(trace_body(entry, receive_arguments()));
   for (TracedValue& traced : trace_.values) {
     traced.content = content(traced.content);
@@ -92,7 +92,7 @@ std::vector<OutputAlias> Tracer::output_aliases() {
 
 void Tracer::return_results(Range root) {
   const InstructionId id = module_[module_.entry()].root;
-  add_step(Step::kPass, id);
+  add_step(TraceStep::kPass, id);
   trace_.results = define_all(id, TracedValue::kOutput, kCopyPhase);
   copy_all({CopySite::kRoot, id}, root, trace_.results);
 
@@ -151,12 +151,12 @@ void Tracer::trace_loop(InstructionId id) {
   const Instruction& loop = module_[id];
   const InstructionId body_parameter = module_.parameter(loop.while_body(), 0);
   if (!body_parameter) throw Error("the body of '" + loop.name + "' takes no state");
-  add_step(Step::kPass, id);
+  add_step(TraceStep::kPass, id);
   const Range initial = define_all(id, TracedValue::kLoopState, kCopyPhase);
   copy_all({CopySite::kOperand, id}, operand(id, 0), initial);
   const Range current = define_all(id, TracedValue::kLoopState, kWritePhase);
 
-  const Step outside = context_;
+  const TraceStep outside = context_;
   const std::optional<int64_t> trips = trip_count(module_, id);
   ++context_.loop_depth;
   context_.executions =
@@ -164,18 +164,18 @@ void Tracer::trace_loop(InstructionId id) {
   context_.executions_known = context_.executions_known && trips;
   const uint32_t head = step() + 1;
   const Range verdict = trace_body(loop.while_condition(), {&current, 1});
-  add_step(Step::kTest, id).inputs = verdict;
+  add_step(TraceStep::kTest, id).inputs = verdict;
   const uint32_t test = step();
   read(reference(verdict, 0), kReadPhase, id);
   const Range own = define_all(body_parameter, TracedValue::kResult, kCopyPhase);
   copy_all({CopySite::kParameter, body_parameter}, current, own);
   const Range result = trace_body(loop.while_body(), {&own, 1});
-  add_step(Step::kJump, id).target = head;
+  add_step(TraceStep::kJump, id).target = head;
   const Range next = define_all(id, TracedValue::kLoopState, kCopyPhase);
   copy_all({CopySite::kRoot, module_[loop.while_body()].root}, result, next);
   context_ = outside;
 
-  add_step(Step::kPass, id);
+  add_step(TraceStep::kPass, id);
   trace_.steps[test].target = step();
   const Range last = held_[id] = define_all(id, TracedValue::kLoopState, kCopyPhase);
   for (const Range other : {current, next, last}) tie_all(initial, other);
@@ -196,7 +196,7 @@ void Tracer::trace_conditional(InstructionId id) {
   if (module_[id].operands.size() != branches.size() + 1) {
     throw Error("'" + module_[id].name + "' needs an operand for each branch");
   }
-  Step& select = add_step(Step::kSelect, id);
+  TraceStep& select = add_step(TraceStep::kSelect, id);
   select.inputs = operand(id, 0);
   const uint32_t starts = select.target = trace_.branch_starts.size();
   trace_.branch_starts.resize(starts + branches.size());
@@ -211,7 +211,7 @@ void Tracer::trace_conditional(InstructionId id) {
       by_name, {}, [&](size_t i) -> const std::string& { return module_[branches[i]].name; });
   std::vector<std::pair<uint32_t, Range>> ends;
   for (const size_t i : by_name) {
-    add_step(Step::kPass, id);
+    add_step(TraceStep::kPass, id);
     trace_.branch_starts[starts + i] = step();
     const Range argument = duplicate(operand(id, i + 1));
     for (uint32_t node = 0; node < argument.end - argument.begin; ++node) {
@@ -225,12 +225,12 @@ void Tracer::trace_conditional(InstructionId id) {
       passed = trace_.ties.back().second;
     }
     const Range result = trace_body(branches[i], {&argument, 1});
-    add_step(Step::kJump, id);
+    add_step(TraceStep::kJump, id);
     ends.emplace_back(step(), define_all(id, TracedValue::kBranchResult, kCopyPhase));
     copy_all({CopySite::kRoot, module_[branches[i]].root}, result, ends.back().second);
   }
 
-  add_step(Step::kPass, id);
+  add_step(TraceStep::kPass, id);
   const Range merged = held_[id] = define_all(id, TracedValue::kBranchResult, kCopyPhase);
   for (const auto& [end, result] : ends) {
     trace_.steps[end].target = step();

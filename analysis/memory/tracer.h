@@ -21,7 +21,7 @@ class Tracer {
   Trace run();
 
  private:
-  using Range = Step::Range;
+  using Range = TraceStep::Range;
 
   // trace_control_flow.cc
   Range trace_body(ComputationId computation, std::span<const Range> arguments);
@@ -44,7 +44,7 @@ class Tracer {
   bool offer_buffer(InstructionId id, uint32_t operand, Reference& input,
                     std::span<const uint32_t> fresh_nodes, Range result);
 
-  Step& add_step(Step::Kind kind, InstructionId id);
+  TraceStep& add_step(TraceStep::Kind kind, InstructionId id);
   uint32_t step() const { return trace_.steps.size() - 1; }
   Time now(Phase phase) const { return time_of(step(), phase); }
   Reference& reference(Range range, uint32_t node) { return trace_.references[range.begin + node]; }
@@ -70,7 +70,7 @@ class Tracer {
   SideTable<InstructionId, Range> held_;  // In the expansion that is being traced.
   absl::flat_hash_map<InstructionId, Range> constants_;
   std::vector<Flow> flows_;
-  Step context_;  // Lends new steps their depth and executions.
+  TraceStep context_;  // Lends new steps their depth and executions.
   int call_depth_ = 0;
 };
 

@@ -31,7 +31,7 @@ void run_on_unit(Unit& unit, const Pipeline& pipeline, const PassSettings& setti
                  PassResult& result) {
   const size_t first_remark = result.remarks.size();
   {
-    Session session(unit, settings, result);
+    PassSession session(unit, settings, result);
     const bool changed = session.run(pipeline);
     result.changed = result.changed || changed;
     if (settings.text) absl::StrAppend(&result.text, print_module(unit.module()));

@@ -54,15 +54,15 @@ std::string describe(const Module& module, const Fault& fault) {
 
 }  // namespace
 
-Session::Session(Unit& unit, const PassSettings& settings, PassResult& result)
+PassSession::PassSession(Unit& unit, const PassSettings& settings, PassResult& result)
     : unit_(unit), settings_(settings), result_(result), transaction_(unit.module()) {}
 
-Session::~Session() {
+PassSession::~PassSession() {
   transaction_.undo();
   for (auto& [backlog, as_found] : backlogs_) backlog->reset(std::move(as_found));
 }
 
-bool Session::run(const Pipeline& pipeline) {
+bool PassSession::run(const Pipeline& pipeline) {
   bool changed = false;
   for (const Step& step : pipeline) {
     changed |= step.pass.info ? run_pass(step) : run_to_fixed_point(step.repeated);
@@ -70,7 +70,7 @@ bool Session::run(const Pipeline& pipeline) {
   return changed;
 }
 
-bool Session::run_to_fixed_point(const Pipeline& pipeline) {
+bool PassSession::run_to_fixed_point(const Pipeline& pipeline) {
   for (int round = 0; round < kMostRounds; ++round) {
     if (!run(pipeline)) return round > 0;
   }
@@ -80,7 +80,7 @@ bool Session::run_to_fixed_point(const Pipeline& pipeline) {
                            "' still changes the module"));
 }
 
-bool Session::run_pass(const Step& step) {
+bool PassSession::run_pass(const Step& step) {
   const auto is_cancelled = [&] { return settings_.cancelled && *settings_.cancelled; };
   PassReport report{.pass = step.pass.info->name};
   const auto start = std::chrono::steady_clock::now();
@@ -97,7 +97,7 @@ bool Session::run_pass(const Step& step) {
   return result_.reports.back().changed;
 }
 
-void Session::transact(const Step& step, PassReport& report) {
+void PassSession::transact(const Step& step, PassReport& report) {
   Backlog& backlog = backlog_of(step);
   const PassCall request{step.pass.info->name, step.options,
                          settings_.remarks || settings_.validate, settings_.validate,
@@ -122,7 +122,8 @@ void Session::transact(const Step& step, PassReport& report) {
   for (Remark& remark : outcome.remarks) result_.remarks.push_back({std::move(remark)});
 }
 
-PassOutcome Session::call(const Step& step, const PassCall& call, const Transaction& transaction) {
+PassOutcome PassSession::call(const Step& step, const PassCall& call,
+                              const Transaction& transaction) {
   const Plugin& plugin = *step.pass.plugin;
   if (plugin.is_bundled()) {
     return call_pass(*plugin.library, call, unit_.module(), transaction,
@@ -132,7 +133,7 @@ PassOutcome Session::call(const Step& step, const PassCall& call, const Transact
   return runner.run(plugin.image, call, settings_.limits, settings_.cancelled);
 }
 
-void Session::verify() {
+void PassSession::verify() {
   const Module& module = unit_.module();
   std::vector<Fault> faults = faults_of(unit_);
   std::erase_if(faults, [](const Fault& fault) { return fault.severity != Severity::kError; });
@@ -145,7 +146,7 @@ void Session::verify() {
   throw Error("left invalid HLO: " + describe(module, std::ranges::min(faults, {}, place)));
 }
 
-Backlog& Session::backlog_of(const Step& step) {
+Backlog& PassSession::backlog_of(const Step& step) {
   const std::string key = step.text().append(step.pass.plugin->digest.view());
   const std::shared_ptr<Backlog> backlog =
       unit_.attachments().get<Backlogs>(unit_.module()).of(key);
@@ -155,7 +156,7 @@ Backlog& Session::backlog_of(const Step& step) {
   return *backlog;
 }
 
-void Session::leave_bookmarks() {
+void PassSession::leave_bookmarks() {
   for (const auto& [backlog, as_found] : backlogs_) {
     if (auto bookmark = backlog->bookmark())
       result_.bookmarks.emplace_back(backlog, *std::move(bookmark));

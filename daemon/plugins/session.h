@@ -10,13 +10,13 @@ namespace hlod {
 
 // Passes at work on one module. Each is a transaction: it runs, what it changed is verified, and it
 // is committed or undone. When the session ends, the module and the backlogs are as it found them.
-class Session {
+class PassSession {
  public:
   // Remarks, reports and bookmarks go to `result`.
-  Session(Unit& unit, const PassSettings& settings, PassResult& result);
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session();
+  PassSession(Unit& unit, const PassSettings& settings, PassResult& result);
+  PassSession(const PassSession&) = delete;
+  PassSession& operator=(const PassSession&) = delete;
+  ~PassSession();
 
   // Whether it changed the module.
   bool run(const Pipeline& pipeline);
