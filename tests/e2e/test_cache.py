@@ -46,6 +46,8 @@ def misses_then_hits(hlod, *args, **options):
         ["print", "warns.hlo"],
         ["analyze", LSTM, "--kind", "alias"],
         ["opt", PADDED, "--passes=algsimp,dce"],
+        ["memory", LSTM],
+        ["copies", LSTM, "--json"],
     ],
     ids=lambda args: args[0],
 )
@@ -108,6 +110,15 @@ def test_the_input_the_command_and_the_options_are_in_the_key(hlod):
     os.utime(path, ns=(old.st_atime_ns, old.st_mtime_ns))
     assert misses_then_hits(hlod, "check", path)
     assert misses_then_hits(hlod, "print", path)
+
+
+def test_a_file_that_the_command_looks_for_is_in_the_key(hlod):
+    path = hlod.write("m.txt", LSTM.read_text())
+    assert misses_then_hits(hlod, "memory", path)
+    hlod.write("m-buffer-assignment.txt", "not an assignment")
+    assert "warning" in hlod.run("memory", path).stderr
+    (hlod.directory / "m-buffer-assignment.txt").unlink()
+    assert hlod.run("memory", path).stderr == ""
 
 
 def test_the_build_and_the_bundled_plugins_are_in_the_key(hlod, tmp_path):
