@@ -177,6 +177,11 @@ def test_a_closed_pipe_is_reported(hlod):
     assert "Broken pipe" in done.stderr
 
 
+def test_a_closed_output_is_reported(hlod):
+    done = hlod.run("call", "daemon/stats", preexec_fn=lambda: os.close(1), status=1)
+    assert "cannot write to standard output" in done.stderr
+
+
 def test_a_file_past_the_limit_is_refused_unread(hlod):
     os.truncate(hlod.write("huge.hlo", ""), 2**31 + 1)
     for how in ([], ["--daemon"]):
