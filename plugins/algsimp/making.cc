@@ -32,6 +32,13 @@ Instruction filled(const Site& at, double value) {
   return filled(at, at.build.scalar(at.type, value));
 }
 
+Instruction reduce_once(const Site& at, Instruction scalar) {
+  const Instruction step = at.root.callee().root();
+  const bool in_order = step.operand(0).parameter_number() == 0;
+  return at.build.binary(step.opcode(), in_order ? at.second : scalar,
+                         in_order ? scalar : at.second);
+}
+
 Instruction rebuilt(const Site& at, Instruction original, Span<Instruction> operands,
                     IntSpan dimensions) {
   const Instruction copy =

@@ -13,6 +13,8 @@ Instruction scalar_in(const Site& at, Instruction x);
 // An array like the root, filled with one value.
 Instruction filled(const Site& at, Instruction scalar);
 Instruction filled(const Site& at, double value);
+// The root's reducer, which `reducer_of` knows, applied to its initial value and a scalar.
+Instruction reduce_once(const Site& at, Instruction scalar);
 // A copy of `original` with other operands and dimensions, and so without its sharding.
 Instruction rebuilt(const Site& at, Instruction original, Span<Instruction> operands,
                     IntSpan dimensions);

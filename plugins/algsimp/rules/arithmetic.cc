@@ -8,6 +8,7 @@ namespace hlod::algsimp {
 namespace {
 
 Instruction neutral_operand(const Site& at) {
+  if (at.first.type() != at.second.type()) return {};
   if (is_neutral(at.opcode, at.second, at.relaxed())) return at.first;
   return is_neutral(at.opcode, at.first, at.relaxed()) ? at.second : Instruction();
 }

@@ -155,7 +155,8 @@ Instruction select_to_extreme(const Site& at) {
   const Instruction if_true = at.second, if_false = at.root.operand(2);
   const bool in_order = x == if_true && y == if_false;
   if (!in_order && !(x == if_false && y == if_true)) return {};
-  if (is_discrete(at.type) ? !compares_integers(at.first) : !is_total(at, at.first)) return {};
+  // With floats, this is how a program says what is to become of NaN.
+  if (!compares_integers(at.first)) return {};
   const int orderings = in_order ? orderings_of(at.first) : mirrored(orderings_of(at.first));
   switch (orderings & ~kEqual) {
     case kLess:
@@ -207,9 +208,9 @@ Family compare_rules() {
        Needs::kPlain,
        merge_comparisons},
       {"select-to-extreme",
-       "x < y ? x : y becomes min(x, y), and the like (floats: fast-math)",
+       "x < y ? x : y becomes min(x, y) for integers, and the like",
        {kSelect},
-       Needs::kRelaxed,
+       Needs::kPlain,
        select_to_extreme},
   };
 }

@@ -91,7 +91,11 @@ Instruction bitcast_of_bitcast(const Site& at) {
 
 Instruction static_dimension_size(const Site& at) {
   const Shape shape = at.first.shape();
-  if (shape.is_dynamic()) return {};
+  // In modules that leave dynamic sizes to be inferred, a computed array may be declared static
+  // and yet have been given a size.
+  const bool is_source = at.first.is(kParameter) ? at.first.parent().is_entry()
+                                                 : at.first.is(kConstant) || at.first.is(kIota);
+  if (shape.is_dynamic() || !is_source) return {};
   const int64_t size = shape.dimension(at.root.integer(Attr::kDimensions));
   return at.build.integer_scalar(at.type, size);
 }
@@ -142,7 +146,7 @@ Family convert_rules() {
        Needs::kNothing,
        bitcast_of_bitcast},
       {"static-dimension-size",
-       "the size of a static dimension becomes a constant",
+       "the static size of an argument or a constant becomes a constant",
        {kGetDimensionSize},
        Needs::kNothing,
        static_dimension_size},

@@ -22,12 +22,13 @@ Instruction absorbing_operand(const Site& at) {
 }
 
 Instruction repeated_operand(const Site& at) {
-  const auto includes = [&](Instruction outer, Instruction x) {
-    return is(outer, at.opcode) &&
-           (same_value(outer.operand(0), x) || same_value(outer.operand(1), x));
+  // Which zero comes of a tie depends on the order, so for floats the repeat keeps its side.
+  const auto repeats = [&](Instruction inner, Instruction x, size_t side) {
+    return is(inner, at.opcode) && (same_value(inner.operand(side), x) ||
+                                    (at.relaxed() && same_value(inner.operand(1 - side), x)));
   };
-  if (includes(at.first, at.second)) return at.first;
-  return includes(at.second, at.first) ? at.second : Instruction();
+  if (repeats(at.first, at.second, 1)) return at.first;
+  return repeats(at.second, at.first, 0) ? at.second : Instruction();
 }
 
 Instruction with_complement(const Site& at) {

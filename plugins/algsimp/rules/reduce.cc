@@ -36,7 +36,7 @@ Instruction reduce_single(const Site& at) {
     return reshaped(at, at.first, at.shape.dimensions());
   }
   if (!at.shape.is_scalar()) return {};
-  return at.build.binary(reducer, at.second, reshaped(at, at.first, {}));
+  return reduce_once(at, reshaped(at, at.first, {}));
 }
 
 Instruction reduce_of_reduce(const Site& at) {

@@ -34,7 +34,7 @@ Instruction window_of_one(const Site& at) {
   if (!at.shape.is_array() || !are_modest(peek(at.root, Attr::kWindow))) return {};
   const Opcode reducer = reducer_of(at.root.callee());
   if (reducer == kOther || at.root.callee().root().type() != at.type) return {};
-  if (at.shape.is_scalar()) return at.build.binary(reducer, at.second, at.first);
+  if (at.shape.is_scalar()) return reduce_once(at, at.first);
   if (!is_neutral(reducer, at.second, at.relaxed())) return {};
   std::vector<SliceDimension> bounds;
   for (const WindowDimension& d : at.root.window()) {
