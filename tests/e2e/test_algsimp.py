@@ -112,7 +112,7 @@ LEFT_ALONE = {
         "p = f32[4] parameter(0)",
         "x = f32[4] sine(p)",
         "a = f32[4] negate(x)",
-        's = f32[4] sort(x), dimensions={0}, to_apply=less, control-predecessors={a}, '
+        "s = f32[4] sort(x), dimensions={0}, to_apply=less, control-predecessors={a}, "
         'frontend_attributes={hlod_in_place="true"}',
         "b = f32[4] negate(a)",
         "ROOT sum = f32[4] add(s, b)",
@@ -207,7 +207,9 @@ def test_incremental_runs_equal_full_ones(daemon, seed):
     firings = 0
     for _ in range(60):
         text = daemon.call("module/text", uri=URI)["text"]
-        defined = list(re.finditer(r"%?([\w.-]+) = s32\[4\]\S* ((?!parameter|sign)[\w-]+\(.*)", text))
+        defined = list(
+            re.finditer(r"%?([\w.-]+) = s32\[4\]\S* ((?!parameter|sign)[\w-]+\(.*)", text)
+        )
         if not defined:
             break
         at = chance.randrange(len(defined))

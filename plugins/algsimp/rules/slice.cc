@@ -128,7 +128,8 @@ Instruction slice_of_reverse(const Site& at) {
   if (!is(at.first, kReverse) || !is_modest_slice(at.root)) return {};
   Bounds bounds = at.root.slice();
   Ints reversed;
-  for (const int64_t d : at.first.dimensions()) {
+  for (int64_t d = 0; d < at.shape.rank(); ++d) {
+    if (!contains(peek(at.first, Attr::kDimensions), d)) continue;
     const int64_t length = at.shape.dimension(d);
     const int64_t last = bounds[d].start + (length - 1) * bounds[d].stride;
     bounds[d] = run_of(sizes(at.first)[d] - 1 - last, length, bounds[d].stride);
