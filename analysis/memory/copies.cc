@@ -190,6 +190,9 @@ std::string explain(const Module& module, const Copy& copy,
     case CopyReason::kReadDuringUpdate:
       return "the in-place update " + cause + " also reads the value that it overwrites";
     case CopyReason::kLoopState:
+      if (module[copy.cause].opcode == Opcode::kParameter) {
+        return "elements of the loop state " + cause + " change places";
+      }
       if (module[copy.cause].opcode != Opcode::kWhile) {
         return cause + " writes a loop's next state while " + reader + " still needs the old one";
       }

@@ -46,14 +46,16 @@ std::vector<InstructionId> post_order(const Module& module, std::span<const Inst
   return order;
 }
 
-// Follows the post-order, with two exceptions. What frees as much as it takes runs as soon as it
-// can, and what overwrites a value waits for the value's other readers, which spares a copy.
+// Follows the post-order, with three exceptions. What frees as much as it takes runs as soon as
+// it can. What overwrites a value waits for the value's other readers, which spares a copy. And a
+// copy into a result, which is there because the result's buffer is busy, runs last.
 class ListScheduler {
  public:
   ListScheduler(const Structure& structure, std::vector<InstructionId> order, const Ranks& ranks,
                 std::span<const InstructionId> effects)
       : module_(structure.module), order_(std::move(order)), ranks_(ranks), nodes_(order_.size()) {
     for (const InstructionId id : order_) link(structure, id);
+    link_results(module_.parent(order_.back()));
     for (size_t i = 1; i < effects.size(); ++i) {
       node(effects[i - 1]).next_effect = effects[i];
       ++node(effects[i]).waits_for;
@@ -77,11 +79,11 @@ class ListScheduler {
   }
 
  private:
-  enum Urgency : uint8_t { kAtOnce, kInTurn, kHeldBack };
+  enum Urgency : uint8_t { kAtOnce, kInTurn, kHeldBack, kLast };
   struct Node {
     int64_t bytes = 0, bytes_freed = 0;
     uint32_t waits_for = 0, uses_left = 0, readers_left = 0, victims_in_use = 0;
-    bool is_done = false;
+    bool is_done = false, is_copy_of_result = false;
     InstructionId next_effect;
     absl::InlinedVector<uint32_t, 2> overwritten_operands;
     absl::InlinedVector<InstructionId, 2> writers;
@@ -99,20 +101,57 @@ class ListScheduler {
       ++node(operand).uses_left;
       ++node(operand).readers_left;
     }
-    const auto overwrites = [&](InstructionId victim) {
-      node(victim).writers.push_back(id);
-      ++self.victims_in_use;
-    };
     for (const InPlacePair& pair : structure.in_place.pairs(id)) {
-      if (pair.operand_node != 0 || is_overwritten(self, pair.operand)) continue;
-      self.overwritten_operands.push_back(pair.operand);
-      --node(instruction.operands[pair.operand]).readers_left;
-      overwrites(instruction.operands[pair.operand]);
+      if (pair.operand_node == 0) overwrite(id, instruction.operands[pair.operand]);
     }
     if (instruction.opcode == Opcode::kWhile && module_.operand(id, 0).opcode == Opcode::kTuple) {
       for (const InstructionId element : module_.operand(id, 0).operands) {
-        if (node(element).bytes > 0) overwrites(element);
+        if (node(element).bytes > 0) overwrite(id, element);
       }
+    }
+  }
+
+  // A body's results overwrite the loop state, and the entry's overwrite donated parameters.
+  void link_results(ComputationId computation) {
+    const InstructionId root = module_[computation].root;
+    const bool is_tuple = module_[root].opcode == Opcode::kTuple;
+    const std::span<const InstructionId> results =
+        is_tuple ? std::span<const InstructionId>(module_[root].operands) : std::span(&root, 1);
+    for (const InstructionId result : results) {
+      node(result).is_copy_of_result =
+          module_[result].opcode == Opcode::kCopy && node(result).uses_left <= 1;
+    }
+    const auto replaces = [&](size_t index, InstructionId victim) {
+      if (index < results.size() && victim && is_live(victim) && node(results[index]).bytes > 0) {
+        overwrite(results[index], victim);
+      }
+    };
+    if (computation == module_.entry()) {
+      for (const OutputAlias& alias : module_.header().input_output_aliases) {
+        replaces(alias.output_index.empty() ? 0 : alias.output_index[0],
+                 module_.parameter(computation, alias.operand));
+      }
+    }
+    const InstructionId state = module_.parameter(computation, 0);
+    const bool is_body = std::ranges::any_of(module_.callers(computation), [&](Use call) {
+      return module_[call.user].opcode == Opcode::kWhile && call.index == 0;
+    });
+    if (!is_body || !is_tuple || !state) return;
+    for (const Use use : module_.uses(state)) {
+      if (module_[use.user].opcode != Opcode::kGetTupleElement) continue;
+      replaces(module_[use.user].attributes.integer(Attr::kIndex), use.user);
+    }
+  }
+
+  // The writer's own reading of its victim does not hold it back.
+  void overwrite(InstructionId writer, InstructionId victim) {
+    node(victim).writers.push_back(writer);
+    ++node(writer).victims_in_use;
+    const auto& operands = module_[writer].operands;
+    for (uint32_t i = 0; i < operands.size(); ++i) {
+      if (operands[i] != victim || is_overwritten(node(writer), i)) continue;
+      node(writer).overwritten_operands.push_back(i);
+      --node(victim).readers_left;
     }
   }
 
@@ -123,7 +162,8 @@ class ListScheduler {
   void offer(InstructionId id) {
     const Node& self = node(id);
     if (self.waits_for > 0 || self.is_done) return;
-    const Urgency urgency = self.victims_in_use > 0          ? kHeldBack
+    const Urgency urgency = self.is_copy_of_result           ? kLast
+                            : self.victims_in_use > 0        ? kHeldBack
                             : self.bytes_freed >= self.bytes ? kAtOnce
                                                              : kInTurn;
     ready_.emplace(urgency, ranks_.get(id) - 1);

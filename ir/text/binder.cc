@@ -216,21 +216,20 @@ void Binder::wrap_async(Operation& operation, ComputationId scope) {
         is_common_attribute(key) || key == Attr::kAsyncExecutionThread || key == Attr::kUnknown;
     (stays ? start : wrapped).attributes.set(attribute);
   }
-  const auto emit_here = [&](Instruction instruction) {
-    return emit_inner({std::move(instruction), {}, extras().missing_names.size()}, place,
+  const auto emit_here = [&](const Instruction& instruction) {
+    return emit_inner({instruction, {}, extras().missing_names.size()}, place,
                       operation.opcode_span);
   };
+  Instruction parameter{.name = "async_param", .opcode = Opcode::kParameter};
   for (const InstructionId operand : start.operands) {
-    wrapped.operands.push_back(
-        emit_here({.name = "async_param",
-                   .opcode = Opcode::kParameter,
-                   .parameter_number = static_cast<int32_t>(wrapped.operands.size()),
-                   .shape = module[operand].shape}));
+    parameter.parameter_number = static_cast<int32_t>(wrapped.operands.size());
+    parameter.shape = module[operand].shape;
+    wrapped.operands.push_back(emit_here(parameter));
   }
   segment_.reads_shapes = true;
 
   Computation computation = module[place.computation];
-  computation.root = emit_here(std::move(wrapped));
+  computation.root = emit_here(wrapped);
   computation.execution_thread = string_of(start.attributes, Attr::kAsyncExecutionThread);
   if (computation.execution_thread == "main") computation.execution_thread.clear();
   module.update(place.computation, std::move(computation));

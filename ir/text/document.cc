@@ -78,7 +78,7 @@ Document::Document(std::string text) : state_(std::make_unique<State>()) {
   std::string_view rest = state.opened_text;
   for (const Segmentation::Piece& piece : pieces) {
     ids.push_back({static_cast<uint32_t>(ids.size())});
-    state.segments.push_back({.text = rest.substr(0, piece.bytes)});
+    state.segments.emplace_back().text = rest.substr(0, piece.bytes);
     rest.remove_prefix(piece.bytes);
   }
   Reparser(state).run({}, ids, {}, {});
@@ -103,7 +103,7 @@ void Document::replace(Span span, std::string_view text) {
   for (SegmentId id = last_old(); id != window.before; id = last_old()) {
     reparser.retire(id);
     tree.erase(id);
-    state[id] = {};
+    state[id].edited_text.reset();
   }
   std::vector<SegmentId> fresh;
   std::string_view rest = window.text;

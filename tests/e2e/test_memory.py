@@ -45,10 +45,11 @@ def optimize(hlod, text, passes):
     return hlod.run("opt", "-", f"--passes={passes}", "--validate", input=text).stdout
 
 
+# The others have unknown constants, several devices, or calls into LAPACK.
 RUNNABLE = [
     path
     for path in sorted([*DATA.glob("jax/*.hlo"), *DATA.glob("hazards/*.hlo")])
-    if not re.search(r"elided|transformer|sampling|collectives|conjugate|spectral", path.name)
+    if not re.search(r"elided|collectives|spectral", path.name)
 ]
 
 
@@ -238,7 +239,7 @@ def test_the_methods_agree_with_the_commands(hlod, daemon):
 
 
 MARKUP = '</script><b id=injected>\\"&amp;'
-NAMED = module(f'r = f32[8] sine(y), metadata={{op_name="{MARKUP}"}}')
+NAMED = module(f'r = f32[16] concatenate(y, y), dimensions={{0}}, metadata={{op_name="{MARKUP}"}}')
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
