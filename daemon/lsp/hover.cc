@@ -1,51 +1,124 @@
+// What a name stands for. Editors ask after nearly every edit, so every list here is bounded.
 #include <absl/strings/str_cat.h>
 
-#include "daemon/server/methods.h"
-#include "daemon/server/positions.h"
+#include <algorithm>
+
+#include "daemon/lsp/features.h"
+#include "daemon/lsp/lifecycle.h"
+#include "daemon/lsp/mentions.h"
+#include "daemon/lsp/view.h"
+#include "daemon/lsp/wording.h"
+#include "daemon/memory/byte_sizes.h"
+#include "ir/source_location.h"
 
 namespace hlod {
 namespace {
 
-constexpr uint32_t kMostNodesShown = 16;
-constexpr size_t kMostPositionsShown = 8;
+constexpr size_t kMostValues = 6;
+constexpr int64_t kMostElements = 4;
+constexpr size_t kMostFrames = 6;
+// Adding up the bytes of a tuple visits all of it.
+constexpr uint32_t kMostNodesSummedAnew = 64;
 
-// Costs no more for a tuple of 30,000 elements than for one of a few.
-std::string shape_summary(const Shape& shape) {
-  if (shape.node_count() > kMostNodesShown) {
-    return absl::StrCat("a tuple of ", shape.tuple_size(), " elements");
-  }
-  return absl::StrCat("`", shape.text(), "`, ", shape.byte_size(), " bytes");
-}
+// The size of the wide tuple that was last asked about.
+struct WideTuple {
+  Shape shape;
+  int64_t bytes = 0;
+};
 
-std::string listed(const Module& module, const std::vector<Position>& positions) {
-  std::string text;
-  for (size_t i = 0; i < positions.size(); ++i) {
-    if (i == kMostPositionsShown) return absl::StrCat(text, " and ", positions.size() - i, " more");
-    absl::StrAppend(&text, i > 0 ? ", `" : "`", position_text(module, positions[i]), "`");
+class Description {
+ public:
+  Description(Unit& unit, Markup markup) : unit_(unit), module_(unit.module()), markup_(markup) {}
+
+  std::string of(InstructionId id) {
+    const Shape& shape = module_[id].shape;
+    text_ = absl::StrCat(code(value_name(module_, {id})), ": ", code(shape_summary(shape)));
+    if (!shape.is_unknown()) absl::StrAppend(&text_, ", ", size_text(bytes_of(shape)));
+    absl::StrAppend(&text_, ", ", counted(module_.uses(id).size(), "use"), "\n");
+    add_flow(id);
+    add_source(id);
+    return std::move(text_);
   }
-  return text;
-}
+
+  std::string of(ComputationId id) {
+    text_ =
+        absl::StrCat(code("%" + module_[id].name), ": ", id == module_.entry() ? "the entry, " : "",
+                     counted(module_.size(id), "instruction"), ", ",
+                     counted(module_.parameters(id).size(), "parameter"), ", ",
+                     counted(module_.callers(id).size(), "caller"), "\n");
+    if (const InstructionId root = module_[id].root) {
+      add("Returns", absl::StrCat(code(value_name(module_, {root})), ": ",
+                                  code(shape_summary(module_[root].shape))));
+    }
+    return std::move(text_);
+  }
+
+ private:
+  std::string code(std::string_view text) const { return verbatim(text, markup_); }
+
+  void add(const std::string& label, const std::string& text) {
+    absl::StrAppend(&text_, "\n- ", label, ": ", text);
+  }
+
+  void add(const std::string& label, const std::vector<Position>& values) {
+    if (!values.empty()) add(label, value_names(module_, values, kMostValues, markup_));
+  }
+
+  int64_t bytes_of(const Shape& shape) const {
+    if (shape.node_count() <= kMostNodesSummedAnew) return shape.byte_size();
+    WideTuple& last = unit_.attachments().get<WideTuple>();
+    if (last.shape != shape) last = {shape, shape.byte_size()};
+    return last.bytes;
+  }
+
+  void add_flow(InstructionId id) {
+    const Analyses& analyses = unit_.analyses();
+    const Part whole(module_, id);
+    add("Value from", analyses.values({id}));
+    for (int64_t i = 0; i < std::min(whole.tuple_size(), kMostElements); ++i) {
+      add(absl::StrCat("Element ", i, " from"), analyses.values(whole[i].position()));
+    }
+    add("Points to", analyses.points_to({id}));
+    std::vector<Position> others = analyses.buffer({id});
+    std::erase(others, Position{id});
+    others.empty() ? add("Buffer", "its own") : add("Buffer shared with", others);
+  }
+
+  void add_source(InstructionId id) {
+    if (const std::string name = op_name(module_[id]); !name.empty()) add("Operation", code(name));
+    const std::vector<SourceFrame> stack = source_stack(module_, id);
+    for (size_t i = 0; i < std::min(stack.size(), kMostFrames); ++i) {
+      add(i == 0 ? "Source" : "Called from", code(absl::StrCat(stack[i].file, ":", stack[i].line)));
+      if (!stack[i].function.empty()) absl::StrAppend(&text_, " in ", code(stack[i].function));
+    }
+    if (stack.size() > kMostFrames) {
+      absl::StrAppend(&text_, ", and ", counted(stack.size() - kMostFrames, "more frame"));
+    }
+  }
+
+  Unit& unit_;
+  const Module& module_;
+  const Markup markup_;
+  std::string text_;
+};
 
 Json hover(Call& call) {
-  const Positions positions(call.file(), call.client().encoding());
-  const size_t offset = positions.offset(call.params()["position"]);
-  Unit& unit = call.file().unit_at(offset);
-  const auto definition = unit.document().definition_at(offset - unit.offset());
-  if (!definition) return nullptr;
-  const auto [id, span] = *definition;
-  const Module& module = unit.module();
-  const Analyses& analyses = unit.analyses();
-  std::string text = absl::StrCat("`%", module[id].name, "`: ", shape_summary(module[id].shape),
-                                  "\n\nValue: ", listed(module, analyses.ssa_values({id})),
-                                  "\n\nBuffer: ", listed(module, analyses.buffer({id})));
+  const Caret caret = caret_of(call);
+  const std::optional<Mention> mention = mention_at(caret.document(), caret.offset);
+  if (!mention) return nullptr;
+  const bool is_markdown =
+      session_of(call.client()).lists({"textDocument", "hover", "contentFormat"}, "markdown");
+  Description description(caret.unit(), is_markdown ? Markup::kMarkdown : Markup::kPlain);
+  const auto [instruction, computation] = mention->symbol;
   Json contents, result;
-  contents.set("kind", "markdown").set("value", std::move(text));
-  result.set("contents", std::move(contents)).set("range", positions.range(unit.in_file(span)));
+  contents.set("kind", is_markdown ? "markdown" : "plaintext");
+  contents.set("value", instruction ? description.of(instruction) : description.of(computation));
+  result.set("contents", std::move(contents)).set("range", caret.range(mention->span));
   return result;
 }
 
 }  // namespace
 
-std::vector<Method> hover_methods() { return {{"textDocument/hover", hover}}; }
+Feature hover_feature() { return {{{"textDocument/hover", hover}}, {{"hoverProvider", true}}}; }
 
 }  // namespace hlod

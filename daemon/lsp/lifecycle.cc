@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "daemon/server/methods.h"
+#include "daemon/lsp/features.h"
+#include "daemon/plugins/service.h"
 #include "daemon/system/version.h"
+#include "ir/error.h"
 
 namespace hlod {
 namespace {
@@ -18,19 +20,43 @@ bool needs_session(std::string_view method) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return method.starts_with(prefix); });
 }
 
-Encoding choose_encoding(Field capabilities) {
-  const Field offered = capabilities["general"]["positionEncodings"];
-  return offered && std::ranges::count(offered.strings(), "utf-8") > 0 ? Encoding::kUtf8
-                                                                       : Encoding::kUtf16;
+const Json* capability(const Session& session, std::initializer_list<std::string_view> path) {
+  const Json* json = session.initialize_params.find("capabilities");
+  for (const std::string_view key : path) json = json ? json->find(key) : nullptr;
+  return json;
 }
 
-Json server_capabilities(Encoding encoding) {
-  constexpr int kIncrementalSync = 2;
-  return Object{{"positionEncoding", encoding == Encoding::kUtf8 ? "utf-8" : "utf-16"},
-                {"textDocumentSync", Object{{"openClose", true}, {"change", kIncrementalSync}}},
-                {"diagnosticProvider",
-                 Object{{"interFileDependencies", false}, {"workspaceDiagnostics", false}}},
-                {"hoverProvider", true}};
+Json server_capabilities(const Session& session, Encoding encoding) {
+  Json capabilities;
+  capabilities.set("positionEncoding", encoding == Encoding::kUtf8 ? "utf-8" : "utf-16");
+  for (Feature& feature : features()) {
+    for (auto& [name, value] : feature.capabilities) capabilities.set(name, std::move(value));
+  }
+  // LSP allows these options only where the client knows of them.
+  if (!session.supports({"textDocument", "rename", "prepareSupport"})) {
+    capabilities.set("renameProvider", true);
+  }
+  if (!capability(session, {"textDocument", "codeAction", "codeActionLiteralSupport"})) {
+    capabilities.set("codeActionProvider", true);
+  }
+  return capabilities;
+}
+
+// Only the editor's settings name plugins. Nothing is ever looked for in a workspace.
+std::vector<std::string> plugin_paths(Field initialize_params) {
+  const Field paths = initialize_params["initializationOptions"]["plugins"];
+  return paths ? paths.strings() : std::vector<std::string>();
+}
+
+void load_plugin(Call& call, const std::string& path) {
+  try {
+    if (!path.starts_with('/')) throw Error("the plugin '" + path + "' needs an absolute path");
+    for (const PluginEvent& event : call.services().get<PluginService>().load(path)) {
+      if (!event.plugin) show_message(call.client(), Severity::kError, event.error);
+    }
+  } catch (const Error& error) {
+    show_message(call.client(), Severity::kError, error.what());
+  }
 }
 
 Json initialize(Call& call) {
@@ -41,14 +67,19 @@ Json initialize(Call& call) {
   session.initialize_params = call.params().json();
   session.pulls_diagnostics =
       static_cast<bool>(session.capabilities()["textDocument"]["diagnostic"]);
-  call.client().set_encoding(choose_encoding(session.capabilities()));
+  const bool has_utf8 = session.lists({"general", "positionEncodings"}, "utf-8");
+  call.client().set_encoding(has_utf8 ? Encoding::kUtf8 : Encoding::kUtf16);
   call.client().set_exit_status(1);  // Until it shuts down as it should.
   session.phase = Session::kRunning;
-  return Object{{"capabilities", server_capabilities(call.client().encoding())},
+  return Object{{"capabilities", server_capabilities(session, call.client().encoding())},
                 {"serverInfo", Object{{"name", "hlod"}, {"version", version()}}}};
 }
 
-Json initialized(Call& /*call*/) { return nullptr; }
+Json initialized(Call& call) {
+  const Field params(session_of(call.client()).initialize_params);
+  for (const std::string& path : plugin_paths(params)) load_plugin(call, path);
+  return nullptr;
+}
 
 Json shut_down(Call& call) {
   session_of(call.client()).phase = Session::kShutDown;
@@ -64,6 +95,22 @@ Json exit(Call& call) {
 
 }  // namespace
 
+bool Session::supports(std::initializer_list<std::string_view> path) const {
+  const Json* json = capability(*this, path);
+  return json != nullptr && *json == Json(true);
+}
+
+bool Session::lists(std::initializer_list<std::string_view> path, const Json& item) const {
+  const Json* json = capability(*this, path);
+  const auto* items = json ? json->get_if<Json::Array>() : nullptr;
+  return items != nullptr && std::ranges::count(*items, item) > 0;
+}
+
+void show_message(Client& client, Severity severity, const std::string& message) {
+  client.notify("window/showMessage",
+                Object{{"type", static_cast<int>(severity)}, {"message", "hlod: " + message}});
+}
+
 void check_lifecycle(Client& client, std::string_view method) {
   const Session::Phase phase = session_of(client).phase;
   if (phase == Session::kNew && needs_session(method)) {
@@ -74,11 +121,11 @@ void check_lifecycle(Client& client, std::string_view method) {
   }
 }
 
-std::vector<Method> lifecycle_methods() {
-  return {{"initialize", initialize, Method::kImmediate},
-          {"initialized", initialized, Method::kImmediate},
-          {"shutdown", shut_down, Method::kImmediate},
-          {"exit", exit, Method::kImmediate}};
+Feature lifecycle_feature() {
+  return {{{"initialize", initialize, Method::kImmediate},
+           {"initialized", initialized, Method::kImmediate},
+           {"shutdown", shut_down, Method::kImmediate},
+           {"exit", exit, Method::kImmediate}}};
 }
 
 }  // namespace hlod

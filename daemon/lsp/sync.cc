@@ -1,6 +1,8 @@
 // The editor's buffers, and their diagnostics.
+#include "daemon/lsp/features.h"
+#include "daemon/lsp/hints.h"
 #include "daemon/lsp/lifecycle.h"
-#include "daemon/server/methods.h"
+#include "daemon/lsp/progress.h"
 #include "daemon/server/positions.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/workspace.h"
@@ -8,14 +10,27 @@
 namespace hlod {
 namespace {
 
+constexpr int kIncrementalSync = 2;
+constexpr int kUnnecessaryTag = 1;
+
 // Attached to a document, so that a burst of edits is followed by one report.
 struct Publication {
   bool is_scheduled = false;
 };
 
 Json diagnostics_json(OpenDocument& document, const Client& client) {
-  return Positions(document.file(), client.encoding())
-      .diagnostics(document.uri(), diagnostics_of(document.file()));
+  const Positions positions(document.file(), client.encoding());
+  Json::Array list;
+  for (const Diagnostic& diagnostic : diagnostics_of(document.file())) {
+    list.push_back(positions.diagnostic(document.uri(), diagnostic));
+  }
+  for (const auto& unit : document.file().units()) {
+    for (const Diagnostic& hint : hints_of(*unit)) {
+      list.push_back(positions.diagnostic(document.uri(), hint));
+      if (hint.code == kUnusedCode) list.back().set("tags", Json::Array{kUnnecessaryTag});
+    }
+  }
+  return list;
 }
 
 Json publish(Call& call) {
@@ -37,6 +52,8 @@ void publish_soon(OpenDocument& document, Client& client) {
 Json did_open(Call& call) {
   const Field item = call.params()["textDocument"];
   const int64_t version = item["version"].integer();
+  std::optional<Progress> progress;
+  if (item["text"].string().size() > kLongText) progress.emplace(call, "Reading HLO");
   const DocumentLock document = call.workspace().open(call.key(OpenDocument::kEditor), call.uri(),
                                                       call.take_string(item["text"]), version);
   for (const auto& unit : document->file().units()) unit->verify_and_analyze();
@@ -76,11 +93,14 @@ Json pull_diagnostics(Call& call) {
 
 }  // namespace
 
-std::vector<Method> sync_methods() {
-  return {{"textDocument/didOpen", did_open},
-          {"textDocument/didChange", did_change},
-          {"textDocument/didClose", did_close},
-          {"textDocument/diagnostic", pull_diagnostics}};
+Feature sync_feature() {
+  return {{{"textDocument/didOpen", did_open},
+           {"textDocument/didChange", did_change},
+           {"textDocument/didClose", did_close},
+           {"textDocument/diagnostic", pull_diagnostics}},
+          {{"textDocumentSync", Json::Object{{"openClose", true}, {"change", kIncrementalSync}}},
+           {"diagnosticProvider",
+            Json::Object{{"interFileDependencies", false}, {"workspaceDiagnostics", false}}}}};
 }
 
 }  // namespace hlod

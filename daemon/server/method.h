@@ -42,7 +42,7 @@ const std::string& uri_in(Field params);
 // One request or notification, while it is handled.
 class Call {
  public:
-  Call(Server& server, Client& client, Json params, const std::atomic<bool>& cancelled)
+  Call(Server& server, Client& client, Json params, std::atomic<bool>& cancelled)
       : server_(server), client_(client), params_(std::move(params)), cancelled_(cancelled) {}
 
   Field params() const { return Field(params_); }
@@ -65,12 +65,13 @@ class Call {
   // Long work should look now and then.
   const std::atomic<bool>& cancelled() const { return cancelled_; }
   void throw_if_cancelled() const;
+  void cancel() { cancelled_ = true; }  // From any thread.
 
  private:
   Server& server_;
   Client& client_;
   Json params_;
-  const std::atomic<bool>& cancelled_;
+  std::atomic<bool>& cancelled_;
   DocumentLock document_;
 };
 

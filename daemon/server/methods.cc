@@ -17,9 +17,7 @@ std::vector<Method> all_methods() {
   add(analysis_methods());
   add(memory_methods());
   add(command_methods());
-  add(lifecycle_methods());
-  add(sync_methods());
-  add(hover_methods());
+  add(lsp_methods());
   add(pass_methods());
   std::ranges::sort(methods, {}, &Method::name);
   return methods;

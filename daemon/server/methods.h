@@ -14,9 +14,7 @@ std::vector<Method> module_methods();
 std::vector<Method> analysis_methods();
 std::vector<Method> memory_methods();
 std::vector<Method> command_methods();
-std::vector<Method> lifecycle_methods();
-std::vector<Method> sync_methods();
-std::vector<Method> hover_methods();
+std::vector<Method> lsp_methods();
 
 std::vector<Method> pass_methods();
 

@@ -36,12 +36,24 @@ Span Positions::span(Field range) const {
   return span;
 }
 
-Json Positions::position(size_t offset) const {
-  auto [line, column] = file_.position_of(offset);
-  if (encoding_ == Encoding::kUtf16 && column > 0) {
-    column = utf16_size(file_.line(line).substr(0, column));
+LineColumn Positions::line_and_character(size_t offset) const {
+  if (offset < mark_.offset || offset > mark_.offset + mark_.rest_of_line.size()) {
+    const auto [line, column] = file_.position_of(offset);
+    mark_ = {offset - column, line, 0, file_.line(line)};
   }
-  return Json::Object{{"line", line}, {"character", column}};
+  const std::string_view passed = mark_.rest_of_line.substr(0, offset - mark_.offset);
+  const size_t character =
+      mark_.character + (encoding_ == Encoding::kUtf16 ? utf16_size(passed) : passed.size());
+  if (character_start(mark_.rest_of_line, passed.size()) == passed.size()) {
+    mark_ = {mark_.offset + passed.size(), mark_.line, character,
+             mark_.rest_of_line.substr(passed.size())};
+  }
+  return {mark_.line, character};
+}
+
+Json Positions::position(size_t offset) const {
+  const auto [line, character] = line_and_character(offset);
+  return Json::Object{{"line", line}, {"character", character}};
 }
 
 Json Positions::range(Span span) const {

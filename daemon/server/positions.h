@@ -9,6 +9,7 @@
 
 namespace hlod {
 
+// Make a new one after an edit.
 class Positions {
  public:
   Positions(const HloFile& file, Encoding encoding) : file_(file), encoding_(encoding) {}
@@ -17,6 +18,7 @@ class Positions {
   size_t offset(Field position) const;
   Span span(Field range) const;
 
+  LineColumn line_and_character(size_t offset) const;
   Json position(size_t offset) const;
   Json range(Span span) const;
   Json location(const std::string& uri, Span span) const;
@@ -25,8 +27,16 @@ class Positions {
   Json diagnostics(const std::string& uri, const std::vector<Diagnostic>& diagnostics) const;
 
  private:
+  // The last position that was given. Counting on from there keeps a list of positions on one
+  // long line linear.
+  struct Mark {
+    size_t offset = 0, line = 0, character = 0;
+    std::string_view rest_of_line;
+  };
+
   const HloFile& file_;
   Encoding encoding_;
+  mutable Mark mark_;
 };
 
 // Applies LSP's content changes in order: all of them or, if it throws, none.

@@ -38,6 +38,8 @@ void keep_gravest(const Module& module, std::vector<Fault>& faults) {
   });
 }
 
+}  // namespace
+
 std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
   std::vector<Diagnostic> diagnostics = unit.document().diagnostics();
   std::vector<Fault> faults;
@@ -62,8 +64,6 @@ std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
   }
   return diagnostics;
 }
-
-}  // namespace
 
 std::vector<Fault> faults_of(Unit& unit, VerifierOptions options) {
   std::vector<Fault> faults = unit.verifier(options).faults();

@@ -15,6 +15,8 @@ struct CheckOptions {
 // In the order of the text, with the file's offsets. Past limits::kDiagnostics in a module, the
 // gravest are kept and a last one says how many are not.
 std::vector<Diagnostic> diagnostics_of(HloFile& file, CheckOptions options = {});
+// Of one module, with its own offsets.
+std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options = {});
 
 // The verifier's, and if that finds no error, those of the marks that put operations in place.
 std::vector<Fault> faults_of(Unit& unit, VerifierOptions options = {});

@@ -1,0 +1,147 @@
+// Passes run on a copy of the text, so that the document goes on serving, and on each module by
+// itself, so that an error in one does not stop the others.
+#include "daemon/lsp/pass_actions.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "daemon/lsp/features.h"
+#include "daemon/lsp/lifecycle.h"
+#include "daemon/lsp/progress.h"
+#include "daemon/lsp/view.h"
+#include "daemon/lsp/wording.h"
+#include "daemon/plugins/run_passes.h"
+#include "daemon/plugins/service.h"
+#include "daemon/workspace/diagnostics.h"
+#include "ir/error.h"
+
+namespace hlod {
+namespace {
+
+constexpr std::string_view kCommand = "hlod.applyPasses";
+
+// Why no pass can run on the module; empty if one can.
+std::string obstacle_in(Unit& unit) {
+  const std::vector<Diagnostic> diagnostics = diagnostics_of(unit);
+  const auto error = std::ranges::find(diagnostics, Severity::kError, &Diagnostic::severity);
+  if (error == diagnostics.end()) return {};
+  const size_t line = unit.first_line() + unit.document().position_of(error->where.begin).line;
+  return absl::StrCat("passes need a module without errors, but line ", line + 1,
+                      " has one: ", error->message);
+}
+
+struct Snapshot {
+  int64_t version = 0;
+  std::vector<std::pair<size_t, std::string>> modules;  // The valid ones, by offset.
+};
+
+Snapshot take_snapshot(OpenDocument& document) {
+  Snapshot snapshot{document.version()};
+  for (const auto& unit : document.file().units()) {
+    if (!obstacle_in(*unit).empty()) continue;
+    snapshot.modules.emplace_back(unit->offset(), unit->document().text());
+  }
+  if (snapshot.modules.empty()) throw Error(obstacle_in(*document.file().units().front()));
+  return snapshot;
+}
+
+std::vector<TextEdit> edits_of_passes(Call& call, Snapshot& snapshot, const std::string& passes) {
+  const PluginService& plugins = call.services().get<PluginService>();
+  const Pipeline pipeline = parse_pipeline(passes, plugins.passes());
+  const PassSettings settings{
+      .edits = true, .limits = plugins.limits(), .cancelled = &call.cancelled()};
+  const Progress progress(call, "Running " + abridged(passes), Progress::kCancellable);
+  std::vector<TextEdit> edits;
+  for (auto& [offset, text] : snapshot.modules) {
+    HloFile file(std::move(text));
+    try {
+      for (TextEdit& edit : run_passes(file, pipeline, settings).edits) {
+        edits.push_back({{offset + edit.span.begin, offset + edit.span.end}, std::move(edit.text)});
+      }
+    } catch (const Error&) {
+      call.throw_if_cancelled();
+      throw;
+    }
+    call.throw_if_cancelled();
+  }
+  return edits;
+}
+
+// `request` has `uri` and `passes`. Null if they change nothing.
+Json edit_for(Call& call, Field request) {
+  const std::string& uri = request["uri"].string();
+  const std::string& passes = request["passes"].string();
+  Snapshot snapshot = take_snapshot(*lock_editor_document(call, uri));
+  const std::vector<TextEdit> edits = edits_of_passes(call, snapshot, passes);
+  const DocumentLock document = lock_editor_document(call, uri);
+  if (document->version() != snapshot.version) {
+    throw RpcError(ErrorCode::kContentModified, "the text changed while the passes ran");
+  }
+  if (!edits.empty()) return workspace_edit(*document, call.client(), edits);
+  show_message(call.client(), Severity::kInformation, abridged(passes) + " changes nothing");
+  return nullptr;
+}
+
+Json resolve(Call& call) {
+  Json action = call.params().json();
+  if (!call.params()["data"]) return action;
+  Json edit = edit_for(call, call.params()["data"]);
+  action.set("edit",
+             edit.is_null() ? Json(Json::Object{{"changes", Json::Object()}}) : std::move(edit));
+  return action;
+}
+
+Json execute(Call& call) {
+  const Field command = call.params()["command"], arguments = call.params()["arguments"];
+  if (command.string() != kCommand) command.refuse(kCommand);
+  if (arguments.items().size() != 1) arguments.refuse("a list of one object");
+  const Field request = arguments.items().front();
+  Json edit = edit_for(call, request);
+  if (edit.is_null()) return nullptr;
+  Json params;
+  params.set("label", request["passes"].json()).set("edit", std::move(edit));
+  call.client().request("workspace/applyEdit", std::move(params));
+  return nullptr;
+}
+
+}  // namespace
+
+PassActions::PassActions(Call& call) : call_(call) {
+  const auto& units = call.file().units();
+  broken_modules_ =
+      std::ranges::count_if(units, [](const auto& unit) { return !obstacle_in(*unit).empty(); });
+  if (broken_modules_ == units.size()) obstacle_ = obstacle_in(*units.front());
+}
+
+Json PassActions::action(const std::string& title, const std::string& kind,
+                         const std::string& passes) const {
+  const Session& session = session_of(call_.client());
+  const Json request = Json::Object{{"uri", call_.uri()}, {"passes", passes}};
+  Json action = Json::Object{{"title", title}, {"kind", kind}};
+  if (obstacle_.empty() && broken_modules_ > 0) {
+    action.set("title", absl::StrCat(title, " (skips ", counted(broken_modules_, "module"),
+                                     " with errors)"));
+  }
+  // An editor that cannot show a disabled action learns the reason when it tries one.
+  if (!obstacle_.empty() && session.supports({"textDocument", "codeAction", "disabledSupport"})) {
+    action.set("disabled", Json::Object{{"reason", obstacle_}});
+  } else if (session.supports({"textDocument", "codeAction", "dataSupport"}) &&
+             session.lists({"textDocument", "codeAction", "resolveSupport", "properties"},
+                           "edit")) {
+    action.set("data", request);
+  } else {
+    action.set("command", Json::Object{{"title", *action.find("title")},
+                                       {"command", kCommand},
+                                       {"arguments", Json::Array{request}}});
+  }
+  return action;
+}
+
+Feature pass_actions_feature() {
+  return {{{"codeAction/resolve", resolve, Method::kConcurrent},
+           {"workspace/executeCommand", execute, Method::kConcurrent}},
+          {{"executeCommandProvider", Json::Object{{"commands", Json::Array{kCommand}}}}}};
+}
+
+}  // namespace hlod

@@ -1,0 +1,69 @@
+#include "daemon/lsp/view.h"
+
+#include <algorithm>
+
+#include "daemon/lsp/lifecycle.h"
+#include "daemon/workspace/workspace.h"
+#include "protocol/uri.h"
+
+namespace hlod {
+
+Caret caret_at(OpenDocument& document, const Client& client, Field position) {
+  const size_t offset = Positions(document.file(), client.encoding()).offset(position);
+  Unit& unit = document.file().unit_at(offset);
+  return {{document, unit, client}, offset - unit.offset()};
+}
+
+Caret caret_of(Call& call) {
+  return caret_at(call.document(), call.client(), call.params()["position"]);
+}
+
+std::vector<Excerpt> excerpts_in(OpenDocument& document, const Client& client, Field range) {
+  const HloFile& file = document.file();
+  const auto offset = [&](Field position) {
+    if (position["line"].index() >= file.line_count()) return file.size();
+    return Positions(file, client.encoding()).offset(position);
+  };
+  const size_t begin = offset(range["start"]), end = std::max(begin, offset(range["end"]));
+  std::vector<Excerpt> excerpts;
+  for (const auto& unit : file.units()) {
+    const Span whole = unit->in_file(Span{0, unit->document().size()});
+    if (whole.begin > end || whole.end < begin) continue;
+    const Span span{std::max(begin, whole.begin) - whole.begin,
+                    std::min(end, whole.end) - whole.begin};
+    excerpts.push_back({{document, *unit, client}, span});
+  }
+  return excerpts;
+}
+
+std::vector<View> views_of(OpenDocument& document, const Client& client) {
+  std::vector<View> views;
+  for (const auto& unit : document.file().units()) views.emplace_back(document, *unit, client);
+  return views;
+}
+
+DocumentLock lock_editor_document(Call& call, const std::string& uri) {
+  DocumentLock document =
+      call.workspace().find({OpenDocument::kEditor, call.client().id(), percent_decode(uri)});
+  if (!document) throw RpcError(ErrorCode::kInvalidParams, uri + " is not open");
+  return document;
+}
+
+Json workspace_edit(OpenDocument& document, Client& client, const std::vector<TextEdit>& edits) {
+  Json list = Positions(document.file(), client.encoding()).edits(edits);
+  Json edit, change;
+  if (session_of(client).supports({"workspace", "workspaceEdit", "documentChanges"})) {
+    change.set("textDocument",
+               Json::Object{{"uri", document.uri()}, {"version", document.version()}});
+    change.set("edits", std::move(list));
+    Json::Array changes;
+    changes.push_back(std::move(change));
+    edit.set("documentChanges", std::move(changes));
+  } else {
+    change.set(document.uri(), std::move(list));
+    edit.set("changes", std::move(change));
+  }
+  return edit;
+}
+
+}  // namespace hlod

@@ -1,0 +1,58 @@
+// A document as a request sees it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/server/method.h"
+#include "daemon/server/positions.h"
+
+namespace hlod {
+
+inline bool touch(Span a, Span b) { return a.begin <= b.end && b.begin <= a.end; }
+
+// One module of a document. Offsets and spans are the module's own, and JSON is the file's.
+class View {
+ public:
+  View(OpenDocument& document, Unit& unit, const Client& client)
+      : uri_(document.uri()), unit_(unit), positions_(document.file(), client.encoding()) {}
+
+  const std::string& uri() const { return uri_; }
+  Unit& unit() const { return unit_; }
+  const Document& document() const { return unit_.document(); }
+  const Module& module() const { return unit_.module(); }
+
+  LineColumn line_and_character(size_t offset) const {
+    return positions_.line_and_character(unit_.offset() + offset);
+  }
+  Json position(size_t offset) const { return positions_.position(unit_.offset() + offset); }
+  Json range(Span span) const { return positions_.range(unit_.in_file(span)); }
+  Json location(Span span) const { return positions_.location(uri_, unit_.in_file(span)); }
+
+ private:
+  const std::string& uri_;
+  Unit& unit_;
+  Positions positions_;
+};
+
+struct Caret : View {
+  size_t offset = 0;
+};
+Caret caret_at(OpenDocument& document, const Client& client, Field position);
+Caret caret_of(Call& call);  // At the request's `position`.
+
+struct Excerpt : View {
+  Span span;
+};
+// The part of each module that a range touches. The range may run past the end of the text.
+std::vector<Excerpt> excerpts_in(OpenDocument& document, const Client& client, Field range);
+
+std::vector<View> views_of(OpenDocument& document, const Client& client);
+
+// For a kConcurrent method, which has no document of its own. Throws RpcError if it is not open.
+DocumentLock lock_editor_document(Call& call, const std::string& uri);
+
+// A WorkspaceEdit. Where the client can, it refuses it if the text has changed since.
+Json workspace_edit(OpenDocument& document, Client& client, const std::vector<TextEdit>& edits);
+
+}  // namespace hlod
