@@ -79,8 +79,8 @@ Json document_symbols(Call& call) {
 }
 
 bool contains_ignoring_case(std::string_view name, std::string_view part) {
-  const auto lower = [](char c) { return absl::ascii_tolower(c); };
-  return part.empty() || !std::ranges::search(name, part, {}, lower, lower).empty();
+  const auto same = [](char a, char b) { return absl::ascii_tolower(a) == absl::ascii_tolower(b); };
+  return std::search(name.begin(), name.end(), part.begin(), part.end(), same) != name.end();
 }
 
 Json workspace_symbols(Call& call) {

@@ -85,6 +85,8 @@ expect(request('callHierarchy/incomingCalls', { item = item })[1].from.name, 'ma
 go_to('%\\zsnext =')
 local _, python = listed(vim.lsp.buf.declaration)
 expect({ python[1].filename, python[1].lnum }, { '/src/my model.py', 12 })
+vim.cmd('normal! zt') -- Neovim asks only for the tokens that are in its window.
+vim.lsp.semantic_tokens.force_refresh(0)
 await('semantic tokens', function() return #(vim.lsp.semantic_tokens.get_at_pos() or {}) > 0 end)
 expect(vim.lsp.semantic_tokens.get_at_pos()[1].type, 'variable')
 

@@ -85,4 +85,5 @@ def test_a_value_with_very_many_users(editor):
     nearest = ask("completion", 20_002, len("  ROOT %r = f32[] abs(%"))
     assert nearest["isIncomplete"]
     assert [item["label"] for item in nearest["items"]] == [f"n{19_999 - i}" for i in range(50)]
-    assert len(editor.call("textDocument/diagnostic", textDocument=DOCUMENT)["items"]) == 2
+    items = editor.call("textDocument/diagnostic", textDocument=DOCUMENT)["items"]
+    assert [item["code"] for item in items if item["severity"] == 4] == ["many-unused"]

@@ -6,7 +6,7 @@ import { lsp, startEditor } from "./editor.js";
 
 const MODULE = readFileSync(new URL("../../data/editing.hlo", import.meta.url), "utf8");
 const BROKEN = "ENTRY %other {\n  ROOT %oops = f32[] negate(%nowhere)\n}\n";
-const WITH_ERROR = MODULE.replace("  /* é😀 */ ROOT %go", "  %oops = f32[ ?\n$&");
+const WITH_ERROR = MODULE.replace("  /* é😀 */ ROOT %go", "  %oops = f32[] !\n$&");
 const SECOND = `${BROKEN}// -----\n${MODULE}`;
 
 const open = async (t, text, params) => (await startEditor(t, params)).open(text);
