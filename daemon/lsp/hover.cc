@@ -1,4 +1,4 @@
-// What a name stands for. Editors ask after nearly every edit, so every list here is bounded.
+// What a name stands for. Editors ask after nearly every edit, so it stays short.
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
@@ -67,7 +67,7 @@ class Description {
   int64_t bytes_of(const Shape& shape) const {
     if (shape.node_count() <= kMostNodesSummedAnew) return shape.byte_size();
     WideTuple& last = unit_.attachments().get<WideTuple>();
-    if (last.shape != shape) last = {shape, shape.byte_size()};
+    last = {shape, last.shape == shape ? last.bytes : shape.byte_size()};
     return last.bytes;
   }
 

@@ -303,6 +303,22 @@ test("a plugin is loaded only from the editor's settings", async (t) => {
   assert.deepEqual(await page.actionsAt("%^spare", ["source.hlod.absolute"]), []);
 });
 
+test("reading a long text shows progress", async (t) => {
+  const editor = await startEditor(t);
+  const kinds = [];
+  const ended = new Promise((resolve) =>
+    editor.connection.onRequest(lsp.WorkDoneProgressCreateRequest.type, ({ token }) => {
+      editor.connection.onProgress(lsp.WorkDoneProgress.type, token, ({ kind }) => {
+        kinds.push(kind);
+        if (kind === "end") resolve();
+      });
+    }),
+  );
+  editor.open(`${MODULE}// ${"x".repeat(1 << 20)}`);
+  await ended;
+  assert.deepEqual(kinds, ["begin", "end"]);
+});
+
 const WITH_PLUGIN = { initializationOptions: { plugins: [process.env.HLOD_PLUGIN_FOLDER] } };
 
 test("a user's pass is a code action", async (t) => {
