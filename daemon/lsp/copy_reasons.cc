@@ -15,7 +15,7 @@ std::pair<std::string, std::string> key_of(const Module& module, InstructionId i
 }
 
 std::string reason_text(const Module& module, const Copy& copy) {
-  const std::string why =
+  std::string why =
       explain(module, copy, [&](InstructionId id) { return value_name(module, {id}); });
   if (copy.is_written()) return why;
   return absl::StrCat("needs a copy of ", value_name(module, copy.source), ": ", why);
