@@ -164,7 +164,7 @@ Term RandomTerms::through_tuple(const Shape& shape) {
 Term RandomTerms::call(const Shape& shape) {
   out_.open(Inputs::kParameters);
   const auto [name, arguments] = out_.close(term(shape));
-  const Term first = out_.add(shape, "call", arguments, "to_apply=" + name);
+  Term first = out_.add(shape, "call", arguments, "to_apply=" + name);
   if (!random_.one_in(3)) return first;
   std::vector<Term> others;
   for (const Term& argument : arguments) others.push_back(leaf(argument.shape));

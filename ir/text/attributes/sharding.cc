@@ -124,7 +124,7 @@ void normalize(Sharding& sharding) {
 std::string placement_text(const Sharding& sharding) {
   if (sharding.kind == "maximal") return absl::StrCat("maximal device=", *sharding.device);
   if (!sharding.kind.empty()) return std::string(sharding.kind);
-  const std::string devices = "devices=" + sharding.grid->text();
+  std::string devices = "devices=" + sharding.grid->text();
   const std::vector<std::string> kinds(sharding.subgroups.begin(), sharding.subgroups.end());
   if (kinds.empty()) return devices;
   if (kinds.size() == 1 && kinds[0] == "replicated") return devices + " last_tile_dim_replicate";

@@ -191,7 +191,8 @@ TEST(IncrementalVerifier, WorkFollowsTheEditAndNotTheModule) {
       {"parameter(3)", "parameter(2)"},
       {"tuple(c0,", "tuple(c1,"},
   };
-  for (const auto& [from, to] : edits) {
+  for (const auto& edit : edits) {
+    const auto &from = edit.first, &to = edit.second;
     const auto work_at = [&](int width) {
       Document document(wide_module(width));
       Verifier verifier(document.module());
