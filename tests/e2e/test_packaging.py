@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,10 @@ def cropped(hlod, example):
 
 
 def test_ninja_builds_the_example_and_redoes_only_what_changed(hlod, prefix, example):
+    def touch(path):
+        time.sleep(0.05)  # File times advance in ticks, and Ninja takes a tie for up to date.
+        path.touch()
+
     def optimized_by_ninja():
         return sorted(re.findall(r"Optimizing (\w+)", call(hlod, "ninja", "-C", "out")))
 
@@ -62,11 +67,11 @@ def test_ninja_builds_the_example_and_redoes_only_what_changed(hlod, prefix, exa
     assert (hlod.directory / "out/crop_optimized.hlo").read_text() == cropped(hlod, example)
     assert "multiply(%error, %error)" in (hlod.directory / "out/residual_optimized.hlo").read_text()
     assert optimized_by_ninja() == []
-    (example / "crop.hlo").touch()
+    touch(example / "crop.hlo")
     assert optimized_by_ninja() == ["crop"]
-    (hlod.directory / "out/square.so").touch()
+    touch(hlod.directory / "out/square.so")
     assert optimized_by_ninja() == ["residual"]
-    (prefix / "lib/hlod/plugins/dce.so").touch()
+    touch(prefix / "lib/hlod/plugins/dce.so")
     assert optimized_by_ninja() == ["crop", "residual"]
 
 

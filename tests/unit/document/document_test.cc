@@ -241,7 +241,7 @@ TEST(Document, SaysWhatIsWrongAndWhere) {
       {"e {\n  a = f32[2]{1} parameter(0)\n}",
        "2:7 the layout {1} must list each of the 1 dimensions once"},
       {"e {\n  a = f32[9999999999,9999999999] parameter(0)\n}",
-       "2:7 this shape has too many elements; the limit is 2^55"},
+       "2:7 this shape has too many elements; the limit is 2^56"},
       {"e {\n  a = " + std::string(500, '(') + "\n}", "2:136 shapes nest more than 128 deep"},
       {"HloModule a\nHloModule b\ne {\n" + constant + "}",
        "2:1 a second module needs a line `// -----` ahead of it"},
