@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
+#include "hlod/asynchronous.h"
 #include "hlod/hlod.h"
 #include "hlod/memory.h"
 
@@ -93,11 +95,36 @@ void add_copies(const Wanted& wanted) {
   value.remove_if_dead();
 }
 
-bool add_missing_copies(Module module) {
+// A pipelined loop carries an operation in flight as an inner tuple, which may not be taken apart.
+class InFlight {
+ public:
+  explicit InFlight(Module module) {
+    for (const Computation computation : module.computations()) {
+      for (const Instruction instruction : computation.instructions()) {
+        if (is_in_flight(instruction.opcode())) shapes_.insert(instruction.shape().handle());
+      }
+    }
+  }
+
+  bool holds(const Copy& copy) const {
+    const Instruction at = copy.instruction;
+    Shape shape = (copy.site == Copy::kOperand ? at.operand(copy.operand) : at).shape();
+    for (const int64_t i : shape.index_of(copy.node)) {
+      if (shapes_.contains(shape.handle())) return true;
+      shape = shape.element(i);
+    }
+    return false;
+  }
+
+ private:
+  std::set<uint64_t> shapes_;
+};
+
+bool add_missing_copies(Module module, const InFlight& in_flight) {
   std::vector<Wanted> places;
   std::map<std::tuple<Copy::Site, uint32_t, int64_t>, size_t> numbers;
   for (const Copy& copy : Memory(module).copies()) {
-    if (!copy.is_missing()) continue;
+    if (!copy.is_missing() || in_flight.holds(copy)) continue;
     const auto [place, is_new] =
         numbers.try_emplace({copy.site, copy.instruction.id(), copy.operand}, places.size());
     if (is_new) places.emplace_back();
@@ -125,7 +152,8 @@ void remove_needless_copies(Module module) {
 
 void run(Module module) {
   remove_needless_copies(module);
-  for (int round = 0; round < kMostRounds && add_missing_copies(module); ++round) {
+  const InFlight in_flight(module);
+  for (int round = 0; round < kMostRounds && add_missing_copies(module, in_flight); ++round) {
   }
 }
 

@@ -139,6 +139,33 @@ def test_copy_insertion_removes_what_nothing_needs(hlod):
     assert " copy(" not in optimize(hlod, text, "copy-insertion")
 
 
+def test_copy_insertion_leaves_a_carried_send_whole(hlod):
+    flight = "(f32[8], u32[], token[])"
+    loop = f"""more {{
+  p = ({flight}, pred[]) parameter(0)
+  ROOT again = pred[] get-tuple-element(p), index=1
+}}
+step {{
+  p = ({flight}, pred[]) parameter(0)
+  earlier = {flight} get-tuple-element(p), index=0
+  sent = token[] send-done(earlier), channel_id=1
+  data = f32[8] iota(), iota_dimension=0
+  later = {flight} send(data, sent), channel_id=1
+  no = pred[] constant(false)
+  ROOT t = ({flight}, pred[]) tuple(later, no)
+}}
+"""
+    lines = f"""start = token[] after-all()
+  first = {flight} send(x, start), channel_id=1
+  yes = pred[] constant(true)
+  init = ({flight}, pred[]) tuple(first, yes)
+  w = ({flight}, pred[]) while(init), condition=more, body=step
+  last = {flight} get-tuple-element(w), index=0
+  done = token[] send-done(last), channel_id=1"""
+    output = hlod.run("opt", "-", "--passes=copy-insertion", input=module(lines, loop)).stdout
+    assert set(re.findall(r" copy\(%(\w+)", output)) == {"yes", "no"}
+
+
 def test_sorts_get_just_the_copies_they_need(hlod):
     output = optimize(hlod, (DATA / "hazards/sort_operands.hlo").read_text(), "sort-in-place")
     assert output.count(MARK) == 4
