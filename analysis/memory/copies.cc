@@ -18,7 +18,7 @@ class CopyFinder {
  public:
   explicit CopyFinder(const Analyses& analyses)
       : module_(analyses.module()),
-        trace_(trace_module(Structure(module_), analyses, WrittenCopies::kQuestion)),
+        trace_(trace_module(analyses, WrittenCopies::kQuestion)),
         coalescer_(module_, trace_) {}
 
   std::vector<Copy> run() {

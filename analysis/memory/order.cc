@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <queue>
 
+#include "analysis/in_place.h"
+
 namespace hlod {
 namespace {
 
@@ -51,10 +53,10 @@ std::vector<InstructionId> post_order(const Module& module, std::span<const Inst
 // copy into a result, which is there because the result's buffer is busy, runs last.
 class ListScheduler {
  public:
-  ListScheduler(const Structure& structure, std::vector<InstructionId> order, const Ranks& ranks,
+  ListScheduler(const Analyses& analyses, std::vector<InstructionId> order, const Ranks& ranks,
                 std::span<const InstructionId> effects)
-      : module_(structure.module), order_(std::move(order)), ranks_(ranks), nodes_(order_.size()) {
-    for (const InstructionId id : order_) link(structure, id);
+      : module_(analyses.module()), order_(std::move(order)), ranks_(ranks), nodes_(order_.size()) {
+    for (const InstructionId id : order_) link(analyses, id);
     link_results(module_.parent(order_.back()));
     for (size_t i = 1; i < effects.size(); ++i) {
       node(effects[i - 1]).next_effect = effects[i];
@@ -92,7 +94,7 @@ class ListScheduler {
   Node& node(InstructionId id) { return nodes_[ranks_.get(id) - 1]; }
   bool is_live(InstructionId id) const { return ranks_.get(id) != 0; }
 
-  void link(const Structure& structure, InstructionId id) {
+  void link(const Analyses& analyses, InstructionId id) {
     const Instruction& instruction = module_[id];
     Node& self = node(id);
     self.bytes = bytes_defined(instruction);
@@ -101,7 +103,7 @@ class ListScheduler {
       ++node(operand).uses_left;
       ++node(operand).readers_left;
     }
-    for (const InPlacePair& pair : structure.in_place.pairs(id)) {
+    for (const InPlacePair& pair : analyses.in_place().pairs(id)) {
       if (pair.operand_node == 0) overwrite(id, instruction.operands[pair.operand]);
     }
     if (instruction.opcode == Opcode::kWhile && module_.operand(id, 0).opcode == Opcode::kTuple) {
@@ -211,9 +213,9 @@ class ListScheduler {
 
 }  // namespace
 
-ExecutionOrder::ExecutionOrder(const Structure& structure)
-    : structure_(structure), orders_(structure.module.computation_capacity()) {
-  const Module& module = structure.module;
+ExecutionOrder::ExecutionOrder(const Analyses& analyses)
+    : analyses_(analyses), orders_(analyses.module().computation_capacity()) {
+  const Module& module = analyses.module();
   if (module.header().is_scheduled) return;
   for (const ComputationId computation : module.computations()) {
     for (const InstructionId id : module.instructions(computation)) {
@@ -223,14 +225,14 @@ ExecutionOrder::ExecutionOrder(const Structure& structure)
 }
 
 bool ExecutionOrder::has_effect(InstructionId id) const {
-  const Instruction& instruction = structure_.module[id];
+  const Instruction& instruction = analyses_.module()[id];
   return has_side_effect(instruction) ||
          std::ranges::any_of(instruction.callees,
                              [&](ComputationId callee) { return has_effect_.get(callee) != 0; });
 }
 
 const std::vector<InstructionId>& ExecutionOrder::of(ComputationId id) {
-  const Module& module = structure_.module;
+  const Module& module = analyses_.module();
   std::vector<InstructionId>& order = orders_[id.index];
   if (!order.empty()) return order;
   const auto all = module.instructions(id);
@@ -243,8 +245,7 @@ const std::vector<InstructionId>& ExecutionOrder::of(ComputationId id) {
   }
   std::vector<InstructionId> goals = effects;
   goals.push_back(module[id].root);
-  return order =
-             ListScheduler(structure_, post_order(module, goals, ranks_), ranks_, effects).run();
+  return order = ListScheduler(analyses_, post_order(module, goals, ranks_), ranks_, effects).run();
 }
 
 }  // namespace hlod

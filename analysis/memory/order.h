@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/memory/overwriting.h"
+#include "analysis/analyses.h"
 
 namespace hlod {
 
@@ -11,14 +11,14 @@ namespace hlod {
 // from the text, except that side effects keep their order.
 class ExecutionOrder {
  public:
-  explicit ExecutionOrder(const Structure& structure);
+  explicit ExecutionOrder(const Analyses& analyses);
 
   const std::vector<InstructionId>& of(ComputationId id);
 
  private:
   bool has_effect(InstructionId id) const;
 
-  const Structure& structure_;
+  const Analyses& analyses_;
   SideTable<ComputationId, uint8_t> has_effect_;
   std::vector<std::vector<InstructionId>> orders_;
   SideTable<InstructionId, uint32_t> ranks_;

@@ -45,12 +45,6 @@ bool is_update(const Module& module, Use use) {
 
 }  // namespace
 
-Structure::Structure(const Module& module)
-    : module(module), calls(module), in_place(module, calls) {
-  const ChangeSet everything = ChangeFeed(module).take();
-  in_place.update(everything, calls.update(everything));
-}
-
 bool reads_what_it_overwrites(const Module& module, InstructionId id, const InPlacePair& pair) {
   if (module[id].opcode != Opcode::kFusion) return false;
   const InstructionId parameter = module.parameter(module[id].callees[0], pair.operand);

@@ -8,15 +8,6 @@
 
 namespace hlod {
 
-// The call graph and the in-place pairs of a module as it is now.
-struct Structure {
-  explicit Structure(const Module& module);
-
-  const Module& module;
-  CallGraph calls;
-  InPlace in_place;
-};
-
 // Whether a fusion, while it updates an operand in place, also reads parts of it that it may
 // already have written.
 bool reads_what_it_overwrites(const Module& module, InstructionId id, const InPlacePair& pair);

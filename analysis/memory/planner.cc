@@ -30,7 +30,7 @@ std::vector<UnusedDonation> unused_donations(const Module& module, const Trace& 
 
 ExecutablePlan plan_execution(const Analyses& analyses) {
   const Module& module = analyses.module();
-  ExecutablePlan result{trace_module(Structure(module), analyses, WrittenCopies::kKeep)};
+  ExecutablePlan result{trace_module(analyses, WrittenCopies::kKeep)};
   const Trace& trace = result.trace;
   MemoryPlan& plan = result.plan;
   for (const TraceStep& step : trace.steps) plan.steps.push_back(step.instruction);

@@ -21,8 +21,8 @@ bool is_plain_copy(const Module& module, InstructionId id) {
 
 }  // namespace
 
-Trace trace_module(const Structure& structure, const Analyses& analyses, WrittenCopies written) {
-  return Tracer(structure, analyses, written).run();
+Trace trace_module(const Analyses& analyses, WrittenCopies written) {
+  return Tracer(analyses, written).run();
 }
 
 void Tracer::trace(InstructionId id) {
@@ -97,7 +97,7 @@ void Tracer::trace_constant(InstructionId id) {
 
 void Tracer::forward(InstructionId id, Range result) {
   flows_.clear();
-  append_flows(module_, structure_.calls, id, flows_);
+  append_flows(module_, analyses_.call_graph(), id, flows_);
   for (const Flow& flow : flows_) {
     const InstructionId source = flow.from.instruction;
     if ((flow.kinds & (Flow::kValue | Flow::kMerge)) != Flow::kValue || flow.to.instruction != id ||
@@ -125,7 +125,7 @@ void Tracer::trace_operation(InstructionId id) {
   if (instruction.opcode != Opcode::kBitcast && instruction.opcode != Opcode::kSlice) {
     forward(id, result);
   }
-  const std::vector<InPlacePair> pairs = structure_.in_place.pairs(id);
+  const std::vector<InPlacePair> pairs = analyses_.in_place().pairs(id);
   update_in_place(id, pairs, inputs, result);
   absl::InlinedVector<uint32_t, 2> fresh_nodes;
   for (uint32_t node = 0; node < instruction.shape.node_count(); ++node) {

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "analysis/analyses.h"
-#include "analysis/memory/overwriting.h"
 
 namespace hlod {
 
@@ -130,6 +129,6 @@ enum class WrittenCopies : uint8_t {
 
 // For a verified module whose analyses are current. Throws Error if the calls nest too deep or
 // expand too far.
-Trace trace_module(const Structure& structure, const Analyses& analyses, WrittenCopies written);
+Trace trace_module(const Analyses& analyses, WrittenCopies written);
 
 }  // namespace hlod

@@ -5,18 +5,15 @@
 
 #include "analysis/forwarding.h"
 #include "analysis/memory/order.h"
+#include "analysis/memory/overwriting.h"
 #include "analysis/memory/trace.h"
 
 namespace hlod {
 
 class Tracer {
  public:
-  Tracer(const Structure& structure, const Analyses& analyses, WrittenCopies written)
-      : structure_(structure),
-        module_(structure.module),
-        analyses_(analyses),
-        written_(written),
-        order_(structure) {}
+  Tracer(const Analyses& analyses, WrittenCopies written)
+      : module_(analyses.module()), analyses_(analyses), written_(written), order_(analyses) {}
 
   Trace run();
 
@@ -61,7 +58,6 @@ class Tracer {
   ValueId content(ValueId id);
   void require_fit(Range a, Range b, InstructionId where) const;
 
-  const Structure& structure_;
   const Module& module_;
   const Analyses& analyses_;
   WrittenCopies written_;

@@ -1,6 +1,7 @@
 #include "daemon/workspace/disk_copy.h"
 
 #include <algorithm>
+#include <future>
 
 #include "daemon/system/files.h"
 #include "daemon/workspace/text_diff.h"
@@ -16,17 +17,19 @@ constexpr size_t kBlock = size_t{1} << 16;
 
 std::vector<TextEdit> DiskCopy::refresh(int descriptor, std::string_view name) {
   const size_t size = file_size(descriptor, name), shorter = std::min(size, text_.size());
-  std::string block(kBlock, '\0');
-  const auto matches = [&](size_t on_disk, size_t here) {
-    read_at(descriptor, on_disk, block, name);
-    return text_.compare(here, kBlock, block) == 0;
+  const auto common_bytes = [&](bool from_end) {
+    std::string block(kBlock, '\0');
+    size_t same = 0;
+    for (; same + kBlock <= shorter; same += kBlock) {
+      read_at(descriptor, from_end ? size - same - kBlock : same, block, name);
+      if (text_.compare(from_end ? text_.size() - same - kBlock : same, kBlock, block) != 0) break;
+    }
+    return same;
   };
-  size_t head = 0, tail = 0;
-  while (head + kBlock <= shorter && matches(head, head)) head += kBlock;
-  while (head + tail + kBlock <= shorter &&
-         matches(size - tail - kBlock, text_.size() - tail - kBlock)) {
-    tail += kBlock;
-  }
+  // This is most of what a warm check costs, so the two ends are compared at once.
+  std::future<size_t> from_end = std::async(std::launch::async, common_bytes, true);
+  const size_t head = common_bytes(false);
+  const size_t tail = std::min(from_end.get(), shorter - head);
 
   std::string middle(size - head - tail, '\0');
   read_at(descriptor, head, middle, name);
