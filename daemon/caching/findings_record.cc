@@ -14,7 +14,7 @@ Place read_place(RecordReader& record) {
           .end = {record.number(), record.number()},
           .utf16_begin = record.number(),
           .utf16_end = record.number(),
-          .excerpt = std::string(record.text())};
+          .excerpt = record.text()};
 }
 
 }  // namespace
@@ -43,9 +43,9 @@ std::vector<Finding> read_findings(RecordReader& record) {
     finding.message = record.text();
     finding.related.resize(record.number());
     for (Finding::Related& related : finding.related) {
-      related = {read_place(record), std::string(record.text())};
+      related = {read_place(record), record.text()};
     }
-    if (record.number() != 0) finding.fix = record.text();
+    if (record.flag()) finding.fix = record.text();
   }
   return findings;
 }

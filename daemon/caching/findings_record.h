@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "cache/record.h"
 #include "daemon/cli/findings.h"
+#include "daemon/system/record.h"
 
 namespace hlod {
 

@@ -99,24 +99,24 @@ std::string Recorder::read(const std::string& path) {
 
 bool replay(std::string_view transcript, const std::string& path, Environment& environment) {
   RecordReader effects(transcript);
-  for (RecordReader reads(effects.text()); !reads.at_end();) {
-    const std::string other(reads.text());
-    if (!still_holds(other, reads.text(), environment)) return false;
+  for (RecordReader reads(effects.view()); !reads.at_end();) {
+    const std::string other = reads.text();
+    if (!still_holds(other, reads.view(), environment)) return false;
   }
   while (!effects.at_end()) {
-    switch (static_cast<Effect>(effects.number())) {
+    switch (effects.choice(kWrite)) {
       case kOut:
-        environment.out(effects.text());
+        environment.out(effects.view());
         break;
       case kErr:
-        environment.err(effects.text());
+        environment.err(effects.view());
         break;
       case kReport:
         environment.report(path, read_findings(effects));
         break;
       case kWrite:
-        const std::string target(effects.text());
-        environment.write(target, effects.text());
+        const std::string target = effects.text();
+        environment.write(target, effects.view());
         break;
     }
   }

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "cache/record.h"
 #include "daemon/cli/command.h"
 #include "daemon/cli/findings.h"
+#include "daemon/system/record.h"
 
 namespace hlod {
 

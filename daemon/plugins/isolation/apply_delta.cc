@@ -9,11 +9,11 @@
 namespace hlod {
 namespace {
 
-constexpr auto require = WireReader::require;
+constexpr auto require = RecordReader::require;
 
 class DeltaReader {
  public:
-  DeltaReader(WireReader& in, Module& module, Translations& ids)
+  DeltaReader(RecordReader& in, Module& module, Translations& ids)
       : in_(in), module_(module), ids_(ids) {}
 
   // What is gone goes late, when nothing refers to it. Only then can places be compared.
@@ -140,8 +140,14 @@ class DeltaReader {
 
   Attribute attribute() {
     return mentioned(attributes_, [&] {
-      return Attribute{in_.choice(Attr::kUnknown), in_.text(), in_.ints()};
+      return Attribute{in_.choice(Attr::kUnknown), in_.text(), ints()};
     });
+  }
+
+  Ints ints() {
+    Ints values;
+    in_.list([&] { values.push_back(static_cast<int64_t>(in_.number())); });
+    return values;
   }
 
   Literal literal(int depth) {
@@ -188,7 +194,7 @@ class DeltaReader {
     }
   }
 
-  WireReader& in_;
+  RecordReader& in_;
   Module& module_;
   Translations& ids_;
   std::vector<Shape> shapes_;
@@ -201,7 +207,7 @@ class DeltaReader {
 
 }  // namespace
 
-void apply_delta(WireReader& in, Module& module, Translations& ids) {
+void apply_delta(RecordReader& in, Module& module, Translations& ids) {
   DeltaReader(in, module, ids).apply();
 }
 

@@ -4,7 +4,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "daemon/plugins/isolation/wire.h"
+#include "daemon/system/record.h"
 #include "ir/module.h"
 
 namespace hlod {
@@ -49,10 +49,10 @@ struct Translations {
   Translation<ComputationId> computations;
 };
 
-void write_delta(WireWriter& out, const Module& module, const ChangeSet& changes,
+void write_delta(RecordWriter& out, const Module& module, const ChangeSet& changes,
                  const Translations& ids);
 // Throws Error for a delta that does not fit, leaving a module that is only fit to be undone.
 // Whether the result is well formed is for the caller to check.
-void apply_delta(WireReader& in, Module& module, Translations& ids);
+void apply_delta(RecordReader& in, Module& module, Translations& ids);
 
 }  // namespace hlod

@@ -30,7 +30,7 @@ std::vector<std::string> DeltaRecorder::finish() {
 }
 
 std::string DeltaRecorder::encode(const ChangeSet& changes) const {
-  WireWriter out;
+  RecordWriter out;
   write_delta(out, module_, changes, ids_);
   return out.bytes();
 }

@@ -12,6 +12,7 @@
 #include "daemon/plugins/host/well_formed.h"
 #include "daemon/plugins/isolation/channel.h"
 #include "daemon/plugins/isolation/delta.h"
+#include "daemon/plugins/isolation/wire.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -36,8 +37,8 @@ pid_t spawn_worker(const Descriptor& channel) {
   return process;
 }
 
-WireWriter start_request(Request request, PassLimits limits, std::string_view image) {
-  WireWriter out;
+RecordWriter start_request(Request request, PassLimits limits, std::string_view image) {
+  RecordWriter out;
   out.number(static_cast<uint64_t>(request));
   out.number(limits.seconds);
   out.number(limits.mebibytes);
@@ -45,10 +46,31 @@ WireWriter start_request(Request request, PassLimits limits, std::string_view im
   return out;
 }
 
-void throw_if_failed(const Verdict& verdict) {
-  if (verdict.succeeded) return;
-  const std::string log(absl::StripTrailingAsciiWhitespace(verdict.log));
-  throw Error(log.empty() ? verdict.text : verdict.text + "\nIts standard error ends:\n" + log);
+// What `read` makes of the answer, which comes from a process that ran the plugin's code.
+auto read_answer(const Verdict& verdict, auto read) {
+  if (!verdict.succeeded) {
+    const std::string log(absl::StripTrailingAsciiWhitespace(verdict.log));
+    throw Error(log.empty() ? verdict.text : verdict.text + "\nIts standard error ends:\n" + log);
+  }
+  try {
+    RecordReader in(verdict.text);
+    return read(in);
+  } catch (const DamagedRecord&) {
+    throw Error("damaged the memory of its process: what came back makes no sense");
+  }
+}
+
+// Makes the edits of a run, and returns the rest of its answer.
+PassOutcome apply_run(RecordReader& in, Module& module, Translations& ids) {
+  in.flag();  // Whether it used analyses, which is for the worker to know.
+  PassOutcome outcome = read_outcome(in);
+  ChangeFeed edits(module, ChangeFeed::kFromNow);
+  in.list([&] {
+    RecordReader delta(in.view());
+    apply_delta(delta, module, ids);
+  });
+  check_well_formed(module, edits.take());
+  return outcome;
 }
 
 }  // namespace
@@ -71,14 +93,14 @@ Worker::~Worker() {
 
 bool Worker::is_alive() const { return !is_readable(channel_.get(), 0); }
 
-Verdict Worker::ask(const WireWriter& request, const std::atomic<bool>* cancelled) {
+Verdict Worker::ask(const RecordWriter& request, const std::atomic<bool>* cancelled) {
   const bool sent = send_message(channel_.get(), request.bytes());
   while (sent && !is_readable(channel_.get(), 50)) {
     if (cancelled && *cancelled) throw Error("was cancelled");
   }
   const std::optional<std::string> reply = receive_message(channel_.get());
   if (!reply) throw Error("lost its worker process");
-  WireReader in(*reply);
+  RecordReader in(*reply);
   return {in.flag(), in.text(), in.text()};
 }
 
@@ -91,7 +113,7 @@ PassOutcome IsolatedRunner::run(std::string_view image, const PassCall& call, Pa
   Translations ids(/*is_replica=*/false);
   Verdict verdict;
   try {
-    WireWriter request = start_request(Request::kRun, limits, image);
+    RecordWriter request = start_request(Request::kRun, limits, image);
     write_delta(request, module_, unsent_->take(), ids);
     write(request, call);
     verdict = worker_->ask(request, cancelled);
@@ -99,27 +121,16 @@ PassOutcome IsolatedRunner::run(std::string_view image, const PassCall& call, Pa
     worker_.reset();
     throw;
   }
-  throw_if_failed(verdict);
-
-  WireReader in(verdict.text);
-  in.flag();  // Whether it used analyses, which is for the worker to know.
-  PassOutcome outcome = read_outcome(in);
+  PassOutcome outcome =
+      read_answer(verdict, [&](RecordReader& in) { return apply_run(in, module_, ids); });
   outcome.log = std::move(verdict.log);
-  ChangeFeed edits(module_, ChangeFeed::kFromNow);
-  in.list([&] {
-    WireReader delta(in.view());
-    apply_delta(delta, module_, ids);
-  });
-  check_well_formed(module_, edits.take());
   return outcome;
 }
 
 std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits,
                                         const std::atomic<bool>* cancelled) {
   const Verdict verdict = Worker().ask(start_request(Request::kDescribe, limits, image), cancelled);
-  throw_if_failed(verdict);
-  WireReader in(verdict.text);
-  return read_passes(in);
+  return read_answer(verdict, read_passes);
 }
 
 }  // namespace hlod

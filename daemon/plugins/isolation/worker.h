@@ -8,7 +8,8 @@
 #include <string_view>
 
 #include "daemon/plugins/isolation/confinement.h"
-#include "daemon/plugins/isolation/wire.h"
+#include "daemon/plugins/pass.h"
+#include "daemon/system/record.h"
 #include "ir/module.h"
 
 namespace hlod {
@@ -23,7 +24,7 @@ class Worker {
 
   bool is_alive() const;
   // Throws Error if it is cancelled or the worker dies, and then the worker is of no more use.
-  Verdict ask(const WireWriter& request, const std::atomic<bool>* cancelled);
+  Verdict ask(const RecordWriter& request, const std::atomic<bool>* cancelled);
 
  private:
   Descriptor channel_;

@@ -13,6 +13,7 @@
 #include "daemon/plugins/isolation/channel.h"
 #include "daemon/plugins/isolation/confinement.h"
 #include "daemon/plugins/isolation/delta_recorder.h"
+#include "daemon/plugins/isolation/wire.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -33,7 +34,7 @@ void translate(std::vector<Key>& ids, const Translation<Key>& translation) {
 
 class Replica {
  public:
-  Verdict serve(WireReader in) {
+  Verdict serve(RecordReader in) {
     const Request request = in.choice(Request::kRun);
     const PassLimits limits{static_cast<int64_t>(in.number()), static_cast<int64_t>(in.number())};
     const std::string_view image = in.view();
@@ -45,13 +46,13 @@ class Replica {
     const PassCall call = local_call(read_call(in));
     Verdict verdict = run_confined([&] { return run(image, call); }, limits, kWorkerChannel);
     // A pass that asked for analyses will ask again, and its next process should inherit them.
-    wants_analyses_ = wants_analyses_ || (verdict.succeeded && WireReader(verdict.text).flag());
+    wants_analyses_ = wants_analyses_ || (verdict.succeeded && RecordReader(verdict.text).flag());
     return verdict;
   }
 
  private:
   static std::string describe(std::string_view image) {
-    WireWriter out;
+    RecordWriter out;
     write(out, load(image).passes());
     return out.bytes();
   }
@@ -64,7 +65,7 @@ class Replica {
         library, call, module_, transaction, [&]() -> const Analyses& { return analyses(); },
         [&] { edits.end_step(); });
     transaction.commit();
-    WireWriter out;
+    RecordWriter out;
     out.number(analyses_.has_value());
     write(out, outcome);
     out.list(edits.finish(), [&](const std::string& delta) { out.text(delta); });
@@ -102,12 +103,12 @@ void be_plugin_worker() {
     Verdict verdict;
     bool is_sound = true;
     try {
-      verdict = replica.serve(WireReader(*request));
+      verdict = replica.serve(RecordReader(*request));
     } catch (const std::exception& error) {
       verdict.text = std::string("could not be run: ") + error.what();
       is_sound = false;
     }
-    WireWriter reply;
+    RecordWriter reply;
     reply.number(verdict.succeeded);
     reply.text(verdict.text);
     reply.text(verdict.log);

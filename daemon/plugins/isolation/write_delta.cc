@@ -7,7 +7,7 @@ namespace {
 
 class DeltaWriter {
  public:
-  DeltaWriter(WireWriter& out, const Module& module, const Translations& ids)
+  DeltaWriter(RecordWriter& out, const Module& module, const Translations& ids)
       : out_(out), module_(module), ids_(ids) {}
 
   // In the order of the text, so that whatever a record refers to is there before it.
@@ -85,7 +85,7 @@ class DeltaWriter {
     if (!is_first_mention(attributes_, &attribute.text())) return;
     out_.number(static_cast<uint64_t>(attribute.key()));
     out_.text(attribute.text());
-    out_.ints(attribute.ints());
+    out_.list(attribute.ints(), [&](int64_t value) { out_.number(value); });
   }
 
   void literal(const Literal& value) {
@@ -96,7 +96,7 @@ class DeltaWriter {
     out_.text({reinterpret_cast<const char*>(value.bytes().data()), value.bytes().size()});
   }
 
-  WireWriter& out_;
+  RecordWriter& out_;
   const Module& module_;
   const Translations& ids_;
   absl::flat_hash_map<Shape, size_t> shapes_;
@@ -105,7 +105,7 @@ class DeltaWriter {
 
 }  // namespace
 
-void write_delta(WireWriter& out, const Module& module, const ChangeSet& changes,
+void write_delta(RecordWriter& out, const Module& module, const ChangeSet& changes,
                  const Translations& ids) {
   DeltaWriter(out, module, ids).write(changes);
 }

@@ -134,7 +134,7 @@ TEST(Sameness, ComparesCalleesByContentAndNeverTrustsElidedConstants) {
 }
 
 std::string delta_of(const Module& module, ChangeFeed& feed, const Translations& ids) {
-  WireWriter out;
+  RecordWriter out;
   write_delta(out, module, feed.take(), ids);
   return out.bytes();
 }
@@ -162,7 +162,7 @@ TEST(Delta, KeepsAReplicaEqualThroughRandomEdits) {
     for (int step = 0; step < 300; ++step) {
       if (!has_errors(diagnostics_of(file, {.verify = false}))) {
         const std::string delta = delta_of(original, feed, Translations(false));
-        WireReader in(delta);
+        RecordReader in(delta);
         apply_delta(in, replica, ids);
         ASSERT_EQ(listing(replica), listing(original)) << seed << " " << step;
         ++synced;
@@ -189,7 +189,7 @@ TEST(Delta, ADamagedOneIsRefusedOrUndone) {
     damaged[i / 8] = static_cast<char>(damaged[i / 8] ^ 1 << i % 8);
     Transaction transaction(receiver.module);
     try {
-      WireReader in(damaged);
+      RecordReader in(damaged);
       Translations ids(false);
       ChangeFeed edits(receiver.module, ChangeFeed::kFromNow);
       apply_delta(in, receiver.module, ids);
