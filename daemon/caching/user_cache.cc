@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "daemon/system/files.h"
+#include "daemon/system/paths.h"
 #include "daemon/system/version.h"
 
 namespace hlod {

@@ -4,6 +4,7 @@
 
 #include "daemon/caching/user_cache.h"
 #include "daemon/system/files.h"
+#include "daemon/system/paths.h"
 
 namespace hlod {
 

@@ -3,6 +3,7 @@
 #include "daemon/plugins/parameters.h"
 #include "daemon/server/server.h"
 #include "daemon/system/log.h"
+#include "daemon/system/paths.h"
 
 namespace hlod {
 

@@ -7,6 +7,7 @@
 #include "daemon/plugins/run_passes.h"
 #include "daemon/plugins/service.h"
 #include "daemon/server/positions.h"
+#include "daemon/system/paths.h"
 #include "ir/error.h"
 
 namespace hlod {

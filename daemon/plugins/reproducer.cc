@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "daemon/system/files.h"
+#include "daemon/system/paths.h"
 #include "ir/error.h"
 #include "ir/text/printer.h"
 

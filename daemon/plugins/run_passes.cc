@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "daemon/plugins/session.h"
+#include "daemon/plugins/pass_session.h"
 #include "daemon/workspace/diagnostics.h"
 #include "ir/error.h"
 #include "ir/text/printer.h"

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "daemon/system/log.h"
+#include "daemon/system/paths.h"
 #include "ir/error.h"
 
 namespace hlod {

@@ -10,8 +10,8 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/plugins/file_watcher.h"
-#include "daemon/plugins/plugin.h"
+#include "daemon/plugins/pass_table.h"
+#include "daemon/system/file_watcher.h"
 
 namespace hlod {
 

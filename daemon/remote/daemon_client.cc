@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 
+#include "daemon/system/paths.h"
 #include "daemon/system/socket.h"
 #include "daemon/system/version.h"
 #include "ir/error.h"

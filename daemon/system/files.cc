@@ -8,10 +8,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
+#include <sys/mman.h>
 #include "ir/error.h"
 #include "ir/limits.h"
 
@@ -140,19 +140,10 @@ void replace_file(const std::string& path, std::string_view bytes) {
   }
 }
 
-std::string cache_folder() {
-  for (const auto& [variable, rest] :
-       {std::pair("XDG_CACHE_HOME", "/hlod"), {"HOME", "/.cache/hlod"}}) {
-    const char* value = std::getenv(variable);
-    if (value != nullptr && value[0] == '/') return std::string(value) + rest;
-  }
-  return "";
+Descriptor anonymous_file(const std::string& label) {
+  Descriptor file(memfd_create(label.c_str(), MFD_CLOEXEC));
+  if (!file) throw_system_error("cannot make a file in memory");
+  return file;
 }
-
-std::string working_directory() { return std::filesystem::current_path(); }
-
-std::string real_path(const std::string& path) { return std::filesystem::canonical(path); }
-
-std::string program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 }  // namespace hlod

@@ -45,11 +45,7 @@ void write_file(const std::string& path, std::string_view bytes);
 // The same, but a reader finds either the old file or the whole new one, whatever goes wrong.
 void replace_file(const std::string& path, std::string_view bytes);
 
-// hlod's folder under XDG_CACHE_HOME or the home folder. It may not exist. Empty if neither is set.
-std::string cache_folder();
-std::string working_directory();
-std::string real_path(const std::string& path);
-// The running program's own file.
-std::string program_path();
+// A file that has no name in any folder, so no other user can reach it and none is left behind.
+Descriptor anonymous_file(const std::string& label);
 
 }  // namespace hlod

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "daemon/system/files.h"
+#include "daemon/system/paths.h"
 #include "daemon/workspace/disk_copy.h"
 #include "ir/error.h"
 #include "protocol/uri.h"

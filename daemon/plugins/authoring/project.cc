@@ -9,8 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "daemon/plugins/file_watcher.h"
-#include "daemon/plugins/plugin.h"
+#include "daemon/system/paths.h"
 #include "ir/error.h"
 
 namespace hlod {

@@ -6,8 +6,9 @@
 #include <filesystem>
 
 #include "daemon/plugins/authoring/project.h"
-#include "daemon/plugins/plugin.h"
+#include "daemon/plugins/pass_table.h"
 #include "daemon/system/files.h"
+#include "daemon/system/paths.h"
 #include "ir/text/cursor.h"
 
 namespace hlod {

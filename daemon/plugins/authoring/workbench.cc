@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "daemon/cli/findings.h"
-#include "daemon/plugins/file_watcher.h"
 #include "daemon/plugins/presentation.h"
 #include "daemon/plugins/unified_diff.h"
+#include "daemon/system/file_watcher.h"
+#include "daemon/system/paths.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/text_diff.h"
 

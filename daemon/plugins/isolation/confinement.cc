@@ -2,7 +2,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -18,6 +17,7 @@
 #include <optional>
 
 #include "daemon/plugins/isolation/channel.h"
+#include "daemon/system/files.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -128,12 +128,6 @@ std::string describe_end(int status) {
 }
 
 }  // namespace
-
-Descriptor anonymous_file(const std::string& label) {
-  Descriptor file(memfd_create(label.c_str(), MFD_CLOEXEC));
-  if (!file) throw_system_error("cannot make a file in memory");
-  return file;
-}
 
 Verdict run_confined(const std::function<std::string()>& code, PassLimits limits, int channel) {
   const Outputs outputs;

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "daemon/plugins/isolation/limits.h"
-#include "daemon/system/files.h"
 
 namespace hlod {
 
@@ -18,8 +17,5 @@ struct Verdict {
 // Forks, so the caller must have a single thread. Gives up early if `channel` becomes readable,
 // which means that nobody waits for the answer any more.
 Verdict run_confined(const std::function<std::string()>& code, PassLimits limits, int channel);
-
-// A file that has no name in any folder, so no other user can reach it and none is left behind.
-Descriptor anonymous_file(const std::string& label);
 
 }  // namespace hlod

@@ -9,6 +9,7 @@
 
 #include "daemon/plugins/isolation/confinement.h"
 #include "daemon/plugins/pass.h"
+#include "daemon/system/files.h"
 #include "daemon/system/record.h"
 #include "ir/module.h"
 

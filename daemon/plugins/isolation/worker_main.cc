@@ -14,6 +14,7 @@
 #include "daemon/plugins/isolation/confinement.h"
 #include "daemon/plugins/isolation/delta_recorder.h"
 #include "daemon/plugins/isolation/wire.h"
+#include "daemon/system/files.h"
 #include "ir/error.h"
 
 namespace hlod {

@@ -1,4 +1,4 @@
-#include "daemon/plugins/session.h"
+#include "daemon/plugins/pass_session.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>

@@ -1,4 +1,4 @@
-#include "daemon/plugins/file_watcher.h"
+#include "daemon/system/file_watcher.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -10,6 +10,7 @@
 #include <array>
 #include <cstring>
 #include <filesystem>
+#include "daemon/system/paths.h"
 
 namespace hlod {
 namespace {
@@ -99,13 +100,6 @@ std::optional<std::set<std::string>> FileWatcher::wait() {
   }
   return changed;
 }
-
-std::string absolute_path(const std::string& path) {
-  const auto normal = (std::filesystem::current_path() / path).lexically_normal();
-  return normal.has_filename() ? normal : normal.parent_path();
-}
-
-std::string folder_of(const std::string& path) { return std::filesystem::path(path).parent_path(); }
 
 std::set<std::string> aliases_of(const std::string& path) {
   std::error_code failure;

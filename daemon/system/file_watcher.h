@@ -34,9 +34,6 @@ class FileWatcher {
   std::map<std::string, int> watches_;
 };
 
-// Without `.`, `..` or a final slash. Symbolic links stay, since they may be changed later.
-std::string absolute_path(const std::string& path);
-std::string folder_of(const std::string& path);
 // Where a change to `path` can show: there, and at the end of its symbolic links.
 std::set<std::string> aliases_of(const std::string& path);
 // Whether what `wait` returned concerns that file.
