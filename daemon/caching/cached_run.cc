@@ -1,7 +1,7 @@
 #include "daemon/caching/cached_run.h"
 
-#include "cache/libraries.h"
 #include "daemon/caching/findings_record.h"
+#include "daemon/caching/library_digest.h"
 #include "daemon/caching/transcript.h"
 #include "daemon/caching/user_cache.h"
 

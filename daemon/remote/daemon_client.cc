@@ -1,14 +1,13 @@
 #include "daemon/remote/daemon_client.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 
 #include "daemon/system/paths.h"
+#include "daemon/system/process.h"
 #include "daemon/system/socket.h"
 #include "daemon/system/version.h"
 #include "ir/error.h"
@@ -30,27 +29,12 @@ class Disconnected : public Error {
 // keeps nothing else of ours: a build system waits for as long as its pipes are open.
 void spawn_daemon(const Descriptor& listener, const std::string& socket_path) {
   const Descriptor log = open_private_file(socket_path + ".log", O_WRONLY | O_TRUNC | O_APPEND);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, listener.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, log.get(), STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  posix_spawn_file_actions_addchdir_np(&actions, "/");
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-
-  std::string program = program_path(), command = "serve", inherited = "--inherited",
-              socket = "--socket=" + real_path(socket_path);
-  const std::array<char*, 5> words = {program.data(), command.data(), inherited.data(),
-                                      socket.data(), nullptr};
-  const int failure =
-      posix_spawn(nullptr, program.c_str(), &actions, &attributes, words.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = failure;
-  if (failure != 0) throw_system_error("cannot start the daemon");
+  spawn({.words = {program_path(), "serve", "--inherited", "--socket=" + real_path(socket_path)},
+         .descriptors = {{STDIN_FILENO, listener.get()},
+                         {STDOUT_FILENO, kNullDevice},
+                         {STDERR_FILENO, log.get()}},
+         .is_detached = true},
+        "cannot start the daemon");
 }
 
 }  // namespace

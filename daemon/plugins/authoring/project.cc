@@ -1,15 +1,13 @@
 #include "daemon/plugins/authoring/project.h"
 
 #include <absl/strings/str_split.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 #include "daemon/system/paths.h"
+#include "daemon/system/process.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -63,21 +61,10 @@ Words compile_command(const std::string& folder, const std::string& output) {
   return words;
 }
 
-bool succeeds(Words words) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t process = 0;
-  const int failure =
-      posix_spawnp(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0)
-    throw Error("cannot run the compiler '" + words[0] + "': " + std::strerror(failure));
-  int status = 0;
-  return waitpid(process, &status, 0) == process && status == 0;
+// Standard output is for the library's path.
+bool compiles(const Words& command) {
+  return wait_for(spawn({.words = command, .descriptors = {{STDOUT_FILENO, STDERR_FILENO}}},
+                        "cannot run the compiler '" + command[0] + "'"));
 }
 
 }  // namespace
@@ -95,7 +82,7 @@ void Project::build() const {
   const std::string draft = library_path() + ".draft" + std::to_string(getpid());
   const Words command = compile_command(folder_, draft);
   fs::create_directories(folder_of(draft));
-  if (!succeeds(command)) throw Error("'" + name_ + "' does not compile");
+  if (!compiles(command)) throw Error("'" + name_ + "' does not compile");
   fs::rename(draft, library_path());
 }
 

@@ -1,10 +1,7 @@
 #include "daemon/plugins/isolation/worker.h"
 
 #include <absl/strings/ascii.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,6 +10,7 @@
 #include "daemon/plugins/isolation/channel.h"
 #include "daemon/plugins/isolation/delta.h"
 #include "daemon/plugins/isolation/wire.h"
+#include "daemon/system/process.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -21,20 +19,12 @@ namespace {
 // Forking the daemon could copy a lock that another thread holds, so the worker starts afresh.
 // /proc/self/exe is this very program, even after an upgrade has replaced its file.
 pid_t spawn_worker(const Descriptor& channel) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, channel.get(), kWorkerChannel);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  std::string name = "hlod", argument(kWorkerArgument);
-  const std::array<char*, 3> words = {name.data(), argument.data(), nullptr};
-  pid_t process = 0;
-  const int failure =
-      posix_spawn(&process, "/proc/self/exe", &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = failure;
-  if (failure != 0) throw_system_error("could not be given a process");
-  return process;
+  return spawn({.words = {"hlod", std::string(kWorkerArgument)},
+                .program = "/proc/self/exe",
+                .descriptors = {{STDIN_FILENO, kNullDevice},
+                                {STDOUT_FILENO, kNullDevice},
+                                {kWorkerChannel, channel.get()}}},
+               "could not be given a process");
 }
 
 RecordWriter start_request(Request request, PassLimits limits, std::string_view image) {
@@ -87,8 +77,7 @@ Worker::Worker() {
 // Hanging up makes the worker stop the pass that it may be running, and then end.
 Worker::~Worker() {
   shutdown(channel_.get(), SHUT_RDWR);
-  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  wait_for(process_);
 }
 
 bool Worker::is_alive() const { return !is_readable(channel_.get(), 0); }

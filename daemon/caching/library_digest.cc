@@ -1,15 +1,12 @@
-#include "cache/libraries.h"
+#include "daemon/caching/library_digest.h"
 
+#include <absl/strings/str_split.h>
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/auxv.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include <array>
-
-#include "absl/strings/str_split.h"
+#include "daemon/system/files.h"
+#include "daemon/system/process.h"
+#include "ir/error.h"
 
 namespace hlod {
 namespace {
@@ -17,33 +14,18 @@ namespace {
 // Asks the loader itself: only it knows its search rules.
 std::optional<std::string> loader_listing(const std::string& library) {
   Dl_info loader;
-  std::array<int, 2> ends;
-  if (!dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) ||
-      pipe2(ends.data(), O_CLOEXEC) != 0) {
+  if (!dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader)) return std::nullopt;
+  try {
+    const Descriptor listing = anonymous_file("listing");
+    const Launch launch{
+        .words = {loader.dli_fname, "--list", library},
+        .descriptors = {{STDOUT_FILENO, listing.get()}, {STDERR_FILENO, kNullDevice}}};
+    if (!wait_for(spawn(launch, "cannot run the loader"))) return std::nullopt;
+    lseek(listing.get(), 0, SEEK_SET);
+    return read_all(listing.get(), "the loader's listing");
+  } catch (const Error&) {
     return std::nullopt;
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  std::array<const char*, 4> words = {loader.dli_fname, "--list", library.c_str(), nullptr};
-  pid_t child = 0;
-  const bool started = posix_spawn(&child, words[0], &actions, nullptr,
-                                   const_cast<char**>(words.data()), environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  std::string listing;
-  std::array<char, 4096> block;
-  ssize_t count = 0;
-  while ((count = TEMP_FAILURE_RETRY(read(ends[0], block.data(), block.size()))) > 0) {
-    listing.append(block.data(), count);
-  }
-  close(ends[0]);
-  int status = -1;
-  if (started) TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  if (status != 0 || count < 0) return std::nullopt;
-  return listing;
 }
 
 // A line is `\tNAME => PATH (ADDRESS)` or `\tPATH (ADDRESS)`. The kernel's library has no path.
