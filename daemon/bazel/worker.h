@@ -8,7 +8,7 @@
 
 namespace hlod {
 
-inline constexpr std::string_view kWorkerFlag = "--persistent_worker";
+inline constexpr std::string_view kBazelWorkerFlag = "--persistent_worker";
 
 // Serves Bazel's requests from standard input until it ends. `first_words` are those that Bazel
 // started us with: they go before each request's own.

@@ -44,22 +44,17 @@ ExitStatus run_with(const std::vector<std::string>& words, Environment& environm
   });
 }
 
-// Every way of asking ends here.
-ExitStatus execute(const Command& command, const Arguments& arguments, Environment& environment) {
-  return run_cached(command, arguments, environment);
-}
-
 }  // namespace
 
 ExitStatus run_command_line(const std::vector<std::string>& words, Environment& environment) {
-  if (std::vector<std::string> others = words; std::erase(others, kWorkerFlag) > 0) {
+  if (std::vector<std::string> others = words; std::erase(others, kBazelWorkerFlag) > 0) {
     return reporting_failure(environment, [&] { return serve_bazel(others, environment); });
   }
   return run_with(words, environment, [&](const Command& command, Arguments& arguments) {
     if (arguments.given.erase("--daemon") > 0) {
       if (const auto status = run_in_daemon(words, arguments, environment)) return *status;
     }
-    return execute(command, arguments, environment);
+    return run_cached(command, arguments, environment);
   });
 }
 
@@ -67,7 +62,7 @@ ExitStatus run_pure_command_line(const std::vector<std::string>& words, Environm
   return run_with(words, environment, [&](const Command& command, Arguments& arguments) {
     if (!command.is_pure) throw UsageError("'" + command.name + "' needs a process of its own");
     arguments.given.erase("--daemon");
-    return execute(command, arguments, environment);
+    return run_cached(command, arguments, environment);
   });
 }
 

@@ -5,24 +5,11 @@ namespace {
 
 // In the order of `hlod --help`.
 std::vector<Command> make_commands() {
-  std::vector<Command> commands;
-  commands.push_back(check_command());
-  commands.push_back(print_command());
-  commands.push_back(analyze_command());
-  commands.push_back(run_command());
-  commands.push_back(memory_command());
-  commands.push_back(copies_command());
-  commands.push_back(graph_command());
-  commands.push_back(opt_command());
-  commands.push_back(plugin_new_command());
-  commands.push_back(plugin_build_command());
-  commands.push_back(plugin_dev_command());
-  commands.push_back(serve_command());
-  commands.push_back(lsp_command());
-  commands.push_back(call_command());
-  commands.push_back(cache_stats_command());
-  commands.push_back(cache_clear_command());
-  return commands;
+  return {
+      check_command(),      print_command(),        analyze_command(),     run_command(),
+      memory_command(),     copies_command(),       graph_command(),       opt_command(),
+      plugin_new_command(), plugin_build_command(), plugin_dev_command(),  serve_command(),
+      lsp_command(),        call_command(),         cache_stats_command(), cache_clear_command()};
 }
 
 // What every pure command takes besides its own parameters.

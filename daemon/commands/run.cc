@@ -122,11 +122,12 @@ ExitStatus run(const Arguments& arguments, Environment& environment) {
   EvaluationContext context(limits_of(arguments), arguments.number("--seed").value_or(0));
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
   if (!file) return kFailure;
-  const std::string name = environment.name_of(arguments.value("FILE"));
+  const std::string& path = arguments.value("FILE");
   Unit& unit = *file->units().front();
   const Module& module = unit.module();
-  if (file->units().size() > 1 || !module.entry())
-    throw Error(name + " must hold exactly one module to be run");
+  if (file->units().size() > 1 || !module.entry()) {
+    throw Error(environment.name_of(path) + " must hold exactly one module to be run");
+  }
   supply_infeed(arguments, environment, context);
   try {
     const std::vector<Literal> values =
@@ -141,7 +142,7 @@ ExitStatus run(const Arguments& arguments, Environment& environment) {
     const Fault fault{.where = {.instruction = error.instruction},
                       .code = "cannot-evaluate",
                       .message = error.what()};
-    environment.err(render(name, describe(*file, {unit.locate(fault)})));
+    environment.report(path, describe(*file, {unit.locate(fault)}));
     return kFailure;
   }
 }

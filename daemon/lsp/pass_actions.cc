@@ -13,23 +13,12 @@
 #include "daemon/lsp/wording.h"
 #include "daemon/plugins/run_passes.h"
 #include "daemon/plugins/service.h"
-#include "daemon/workspace/diagnostics.h"
 #include "ir/error.h"
 
 namespace hlod {
 namespace {
 
 constexpr std::string_view kCommand = "hlod.applyPasses";
-
-// Why no pass can run on the module; empty if one can.
-std::string obstacle_in(Unit& unit) {
-  const std::vector<Diagnostic> diagnostics = diagnostics_of(unit);
-  const auto error = std::ranges::find(diagnostics, Severity::kError, &Diagnostic::severity);
-  if (error == diagnostics.end()) return {};
-  const size_t line = unit.first_line() + unit.document().position_of(error->where.begin).line;
-  return absl::StrCat("passes need a module without errors, but line ", line + 1,
-                      " has one: ", error->message);
-}
 
 struct Snapshot {
   int64_t version = 0;
@@ -39,10 +28,10 @@ struct Snapshot {
 Snapshot take_snapshot(OpenDocument& document) {
   Snapshot snapshot{document.version()};
   for (const auto& unit : document.file().units()) {
-    if (!obstacle_in(*unit).empty()) continue;
+    if (!obstacle_to_passes(*unit).empty()) continue;
     snapshot.modules.emplace_back(unit->offset(), unit->document().text());
   }
-  if (snapshot.modules.empty()) throw Error(obstacle_in(*document.file().units().front()));
+  if (snapshot.modules.empty()) throw Error(obstacle_to_passes(*document.file().units().front()));
   return snapshot;
 }
 
@@ -109,9 +98,9 @@ Json execute(Call& call) {
 
 PassActions::PassActions(Call& call) : call_(call) {
   const auto& units = call.file().units();
-  broken_modules_ =
-      std::ranges::count_if(units, [](const auto& unit) { return !obstacle_in(*unit).empty(); });
-  if (broken_modules_ == units.size()) obstacle_ = obstacle_in(*units.front());
+  broken_modules_ = std::ranges::count_if(
+      units, [](const auto& unit) { return !obstacle_to_passes(*unit).empty(); });
+  if (broken_modules_ == units.size()) obstacle_ = obstacle_to_passes(*units.front());
 }
 
 Json PassActions::action(const std::string& title, const std::string& kind,

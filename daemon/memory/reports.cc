@@ -11,6 +11,12 @@
 namespace hlod {
 namespace {
 
+const MemoryPlan& memory_plan_of(Unit& unit) {
+  return unit.attachments().get<Remembered<MemoryPlan>>(unit.module()).get([&] {
+    return plan_memory(unit.analyses());
+  });
+}
+
 size_t line_of(const Unit& unit, InstructionId id) {
   const Document& document = unit.document();
   return unit.first_line() + document.position_of(document.locate(Anchor{id}).begin).line + 1;
@@ -77,6 +83,13 @@ Json all_buffers(const Unit& unit, const MemoryPlan& plan) {
 
 int64_t whole(double number) { return static_cast<int64_t>(std::min(number, std::ldexp(1.0, 61))); }
 
+// With the file's line numbers.
+std::string explanation_of(const Unit& unit, const Copy& copy) {
+  return explain(unit.module(), copy, [&](InstructionId id) {
+    return unit.module()[id].name + " (line " + std::to_string(line_of(unit, id)) + ")";
+  });
+}
+
 Json describe_copy(const Unit& unit, const Copy& copy) {
   const Module& module = unit.module();
   const CopySite& site = copy.site;
@@ -90,7 +103,7 @@ Json describe_copy(const Unit& unit, const Copy& copy) {
   json.set("executions_known", copy.executions_known);
   json.set("total_bytes", whole(copy.total_bytes()));
   json.set("reason", name_of(copy.reason));
-  json.set("explanation", explain(unit, copy));
+  json.set("explanation", explanation_of(unit, copy));
   if (copy.cause) json.set("forced_by", describe_instruction(unit, copy.cause));
   if (copy.reader) json.set("needed_by", describe_instruction(unit, copy.reader));
   return json;
@@ -98,21 +111,9 @@ Json describe_copy(const Unit& unit, const Copy& copy) {
 
 }  // namespace
 
-const MemoryPlan& memory_plan_of(Unit& unit) {
-  return unit.attachments().get<Remembered<MemoryPlan>>(unit.module()).get([&] {
-    return plan_memory(unit.analyses());
-  });
-}
-
 const std::vector<Copy>& copies_of(Unit& unit) {
   return unit.attachments().get<Remembered<std::vector<Copy>>>(unit.module()).get([&] {
     return find_copies(unit.analyses());
-  });
-}
-
-std::string explain(const Unit& unit, const Copy& copy) {
-  return explain(unit.module(), copy, [&](InstructionId id) {
-    return unit.module()[id].name + " (line " + std::to_string(line_of(unit, id)) + ")";
   });
 }
 

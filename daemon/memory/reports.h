@@ -12,11 +12,7 @@
 namespace hlod {
 
 // Remembered until the module changes. It must be free of errors.
-const MemoryPlan& memory_plan_of(Unit& unit);
 const std::vector<Copy>& copies_of(Unit& unit);
-
-// The reason for a copy, with the file's line numbers.
-std::string explain(const Unit& unit, const Copy& copy);
 
 // Where XLA dumps the buffer assignment of the module at `path`.
 std::string assignment_path(const std::string& path);

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include "daemon/plugins/pass_session.h"
 #include "daemon/workspace/diagnostics.h"
 #include "ir/error.h"
@@ -10,15 +11,6 @@
 
 namespace hlod {
 namespace {
-
-void require_valid(HloFile& file) {
-  for (const Diagnostic& diagnostic : diagnostics_of(file)) {
-    if (diagnostic.severity != Severity::kError) continue;
-    throw Error(absl::StrCat("passes need a module without errors, but line ",
-                             file.position_of(diagnostic.where.begin).line + 1,
-                             " has one: ", diagnostic.message));
-  }
-}
 
 std::optional<Span> locate(const Unit& unit, const Remark& remark) {
   const ComputationId scope = unit.module().find_computation(remark.computation);
@@ -50,8 +42,20 @@ void run_on_unit(Unit& unit, const Pipeline& pipeline, const PassSettings& setti
 
 }  // namespace
 
+std::string obstacle_to_passes(Unit& unit) {
+  const std::vector<Diagnostic> diagnostics = diagnostics_of(unit);
+  const auto error = std::ranges::find(diagnostics, Severity::kError, &Diagnostic::severity);
+  if (error == diagnostics.end()) return {};
+  const size_t line = unit.first_line() + unit.document().position_of(error->where.begin).line;
+  return absl::StrCat("passes need a module without errors, but line ", line + 1,
+                      " has one: ", error->message);
+}
+
 PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings) {
-  require_valid(file);
+  for (const std::unique_ptr<Unit>& unit : file.units()) {
+    if (const std::string obstacle = obstacle_to_passes(*unit); !obstacle.empty())
+      throw Error(obstacle);
+  }
   PassResult result;
   for (const std::unique_ptr<Unit>& unit : file.units()) {
     if (settings.text && unit != file.units().front()) result.text += kModuleSeparator;

@@ -45,6 +45,9 @@ struct PassResult {
   std::vector<std::pair<std::weak_ptr<Backlog>, Backlog::Bookmark>> bookmarks;
 };
 
+// Why no pass can run on the module; empty if one can.
+std::string obstacle_to_passes(Unit& unit);
+
 // Leaves the file and its modules as they were. Throws Error if the file has errors, or if a pass
 // fails, leaves invalid HLO or is caught by validation.
 PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings);

@@ -9,16 +9,10 @@ namespace {
 
 std::vector<Method> all_methods() {
   std::vector<Method> methods;
-  const auto add = [&](const std::vector<Method>& more) {
-    methods.insert(methods.end(), more.begin(), more.end());
-  };
-  add(daemon_methods());
-  add(module_methods());
-  add(analysis_methods());
-  add(memory_methods());
-  add(command_methods());
-  add(lsp_methods());
-  add(pass_methods());
+  for (const auto group : {daemon_methods, module_methods, analysis_methods, memory_methods,
+                           command_methods, lsp_methods, pass_methods}) {
+    for (const Method& method : group()) methods.push_back(method);
+  }
   std::ranges::sort(methods, {}, &Method::name);
   return methods;
 }

@@ -73,7 +73,7 @@ void Workbench::reread() {
 void Workbench::show() {
   const std::string& name = options_.module_path;
   if (const std::vector<Diagnostic> diagnostics = diagnostics_of(*file_); has_errors(diagnostics)) {
-    return environment_.err(render(name, describe(*file_, diagnostics)));
+    return environment_.report(name, describe(*file_, diagnostics));
   }
   const Pipeline pipeline = pipeline_for(plugin_, options_.passes);
   const PassResult result =
