@@ -72,6 +72,11 @@ size_t character_start(std::string_view text, size_t offset) {
   return start + utf8_length(text.substr(start)) > offset ? start : offset;
 }
 
+std::string clipped(std::string_view text, size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  return std::string(text.substr(0, character_start(text, most_bytes))) + "...";
+}
+
 size_t utf16_size(std::string_view text) { return measure(text, SIZE_MAX).units; }
 
 size_t utf16_prefix(std::string_view text, size_t units) { return measure(text, units).bytes; }

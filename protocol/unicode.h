@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace hlod {
@@ -13,6 +14,9 @@ size_t utf8_length(std::string_view text);
 bool is_utf8(std::string_view text);
 // The start of the character that holds `offset`.
 size_t character_start(std::string_view text, size_t offset);
+
+// The whole characters that fit in `most_bytes`, and "..." if there were more.
+std::string clipped(std::string_view text, size_t most_bytes);
 
 size_t utf16_size(std::string_view text);
 // The bytes of the whole characters that fit in `units` of UTF-16.

@@ -15,9 +15,7 @@ constexpr uint32_t kMostNodesShown = 8;
 }  // namespace
 
 std::string abridged(std::string_view text) {
-  std::string result(
-      text.size() <= kLongestText ? text : text.substr(0, character_start(text, kLongestText)));
-  if (result.size() < text.size()) result += "...";
+  std::string result = clipped(text, kLongestText);
   std::ranges::replace_if(
       result, [](unsigned char c) { return c < ' '; }, ' ');
   return result;

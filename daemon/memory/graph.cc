@@ -8,6 +8,7 @@
 #include <map>
 
 #include "ir/source_location.h"
+#include "protocol/unicode.h"
 
 namespace hlod {
 namespace {
@@ -16,12 +17,8 @@ constexpr size_t kMostNodes = 150;
 constexpr size_t kLongestLine = 60;
 
 // For a quoted DOT label, where a backslash or an ampersand would start an escape.
-std::string label_line(std::string text) {
-  if (text.size() > kLongestLine) {
-    size_t end = kLongestLine;
-    while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
-    text = text.substr(0, end) + "...";
-  }
+std::string label_line(std::string_view whole) {
+  std::string text = clipped(whole, kLongestLine);
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' '; }, ' ');
   return absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}});

@@ -13,6 +13,7 @@
 #include "daemon/workspace/diagnostics.h"
 #include "ir/error.h"
 #include "ir/text/printer.h"
+#include "protocol/unicode.h"
 
 namespace hlod {
 namespace {
@@ -47,9 +48,8 @@ bool leaves_a_trace(const Module& module, const Transaction& transaction) {
 
 std::string describe(const Module& module, const Fault& fault) {
   if (!fault.where.instruction) return fault.message;
-  std::string text = print_instruction(module, fault.where.instruction, /*percent=*/false);
-  if (text.size() > kQuotedBytes) text = text.substr(0, kQuotedBytes) + "...";
-  return absl::StrCat(fault.message, "\n  ", text);
+  const std::string text = print_instruction(module, fault.where.instruction, /*percent=*/false);
+  return absl::StrCat(fault.message, "\n  ", clipped(text, kQuotedBytes));
 }
 
 }  // namespace
