@@ -4,14 +4,20 @@
 
 namespace hlod {
 
-std::vector<std::string> with_flag_file(std::vector<std::string> words, Environment& environment) {
+std::optional<std::string> flag_file_in(const std::vector<std::string>& words) {
   for (const std::string_view prefix : {"@", "--flagfile="}) {
-    if (words.empty() || !words.back().starts_with(prefix)) continue;
-    std::istringstream lines(environment.read(words.back().substr(prefix.size())));
-    words.pop_back();
-    for (std::string line; std::getline(lines, line);) words.push_back(line);
-    break;
+    if (!words.empty() && words.back().starts_with(prefix))
+      return words.back().substr(prefix.size());
   }
+  return std::nullopt;
+}
+
+std::vector<std::string> with_flag_file(std::vector<std::string> words, Environment& environment) {
+  const std::optional<std::string> path = flag_file_in(words);
+  if (!path) return words;
+  words.pop_back();
+  std::istringstream lines(environment.read(*path));
+  for (std::string line; std::getline(lines, line);) words.push_back(line);
   return words;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon/bazel/flag_file.h"
 #include "daemon/remote/bytes.h"
 #include "daemon/remote/daemon_client.h"
 #include "daemon/system/socket.h"
@@ -11,21 +12,33 @@
 namespace hlod {
 namespace {
 
+// In the daemon, such a path would lead to the daemon's own streams.
+bool is_of_this_process(const std::string& path) {
+  return path == "/dev/stdin" || path == "/dev/stdout" || path == "/dev/stderr" ||
+         path == "/dev/tty" || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
 // Standard input, pipes and the like: the daemon cannot read them, and could keep nothing of them.
 bool is_stream(const std::string& path) {
-  if (path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") ||
-      path.starts_with("/proc/")) {
-    return true;
-  }
+  if (path == "-" || is_of_this_process(path)) return true;
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+bool needs_this_process(const std::vector<std::string>& words, const Arguments& arguments) {
+  for (const auto& [name, values] : arguments.given) {
+    const bool is_input = name == "FILE" || name == "--baseline";
+    if (std::ranges::any_of(values, is_input ? is_stream : is_of_this_process)) return true;
+  }
+  const std::optional<std::string> flag_file = flag_file_in(words);
+  return flag_file && is_stream(*flag_file);
 }
 
 }  // namespace
 
 std::optional<ExitStatus> run_in_daemon(const std::vector<std::string>& words,
                                         const Arguments& arguments, Environment& environment) {
-  if (std::ranges::any_of(arguments.values("FILE"), is_stream)) return std::nullopt;
+  if (needs_this_process(words, arguments)) return std::nullopt;
   DaemonClient daemon = DaemonClient::connect(default_socket_path());
   if (!daemon.is_same_build()) {
     environment.err(

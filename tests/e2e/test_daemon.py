@@ -57,6 +57,24 @@ def test_the_daemon_gives_the_same_bytes(hlod, words):
     assert outcome() == outcome("--daemon") == outcome("--daemon")
 
 
+@pytest.mark.parametrize(
+    ("words", "given"),
+    [
+        (["opt", "m.hlo", "--passes=dce", "-o", "/dev/stdout"], ""),
+        (["copies", "m.hlo", "/dev/stderr"], ""),
+        (["copies", "m.hlo", "--baseline", "-"], '{"copy_bytes": 0}'),
+        (["copies", "m.hlo", "--baseline=/dev/fd/0"], '{"copy_bytes": 0}'),
+        (["print", "@/dev/stdin"], "m.hlo\n"),
+    ],
+)
+def test_streams_are_the_clients_in_any_argument(hlod, words, given):
+    hlod.write("m.hlo", SMALL)
+    own = hlod.run(*words, input=given)
+    remote = hlod.run(words[0], "--daemon", *words[1:], input=given)
+    assert own.stdout or own.stderr
+    assert (remote.stdout, remote.stderr) == (own.stdout, own.stderr)
+
+
 def test_a_changed_file_is_applied_as_edits(hlod):
     text = chain(20_000)
     path = hlod.write("m.hlo", text)
