@@ -9,7 +9,7 @@ namespace hlod {
 std::string working_directory() { return std::filesystem::current_path(); }
 
 std::string absolute_path(const std::string& path) {
-  const auto normal = (std::filesystem::current_path() / path).lexically_normal();
+  const auto normal = std::filesystem::absolute(path.empty() ? "." : path).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
 }
 

@@ -44,6 +44,14 @@ def children(process):
     return [int(child) for path in lists for child in path.read_text().split()]
 
 
+def test_a_daemon_whose_folder_is_gone_loads_plugins(hlod, tmp_path):
+    folder = tmp_path / "gone"
+    folder.mkdir()
+    hlod.serve(cwd=folder)
+    folder.rmdir()
+    assert hlod.connect().call("plugin/load", path=str(bed()))["plugins"][0]["passes"]
+
+
 def test_a_run_gives_edits_and_applies_them_on_request(client):
     client.call("plugin/load", path=str(bed()))
     preview = run(client, ["wrong", "dce"])
