@@ -66,6 +66,7 @@ class GraphWriter {
     std::ranges::copy(module_.control_predecessors(id), std::back_inserter(all));
     std::ranges::copy(module_.control_successors(id), std::back_inserter(all));
     std::ranges::sort(all, {}, [&](InstructionId other) { return module_.order(other); });
+    all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }
 

@@ -257,6 +257,13 @@ def test_gates_fail_and_name_what_grew(hlod):
     assert "is not what" in hlod.run("memory", large, "--baseline", large, status=1).stderr
 
 
+@pytest.mark.parametrize(("size", "count"), [("1.001KB", 1001), ("0.7KiB", 716), ("4.1MB", 4100000)])
+def test_a_size_with_a_fraction_is_exact(hlod, size, count):
+    text = module("big = s32[2000000] broadcast(i), dimensions={}")
+    failure = hlod.run("memory", "-", "--max-peak", size, input=text, status=1).stderr
+    assert re.search(rf"over the limit of [^:]*\b{count} (B|bytes)", failure)
+
+
 def test_the_methods_agree_with_the_commands(hlod, daemon):
     text = module(UPDATE.format("x"))
     daemon.call("module/open", uri="file:///m.hlo", text=text)
@@ -287,6 +294,11 @@ def test_the_graph_colours_one_buffer_alike(hlod):
     assert colours["u"] == colours["y"] != colours["x"]
     missing = hlod.run("graph", "-", "--around=nothing", input=NAMED, status=1)
     assert "no instruction is named 'nothing'" in missing.stderr
+
+
+def test_the_graph_counts_a_hidden_neighbour_once(hlod):
+    text = module("r = f32[8] add(y, y)")
+    assert "+1 not shown" in hlod.run("graph", "-", "--around=r", "--radius=0", input=text).stdout
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
