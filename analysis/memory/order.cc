@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "analysis/in_place.h"
+#include "analysis/memory/plan.h"
 
 namespace hlod {
 namespace {
@@ -181,7 +182,7 @@ class ListScheduler {
     for (const Use use : module_.uses(id)) {
       if (!is_live(use.user) || node(use.user).is_done) continue;
       int64_t& freed = node(use.user).bytes_freed;
-      freed = std::min(freed + node(id).bytes, int64_t{1} << 61);
+      freed = add_bytes(freed, node(id).bytes);
       offer(use.user);
     }
   }

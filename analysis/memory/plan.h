@@ -1,6 +1,7 @@
 // Where each buffer lies and when it is alive: our own plan, or XLA's.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace hlod {
 inline constexpr int64_t kBufferAlignment = 64;
 
 // Totals stop here, so that absurd shapes cannot make them wrap.
-inline int64_t add_bytes(int64_t a, int64_t b) { return std::min(a + b, int64_t{1} << 61); }
+inline constexpr int64_t kMostBytes = int64_t{1} << 61;
+inline int64_t add_bytes(int64_t a, int64_t b) { return std::min(a + b, kMostBytes); }
 
 struct Allocation {
   // A donated parameter that comes back as an output is both.

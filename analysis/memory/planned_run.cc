@@ -3,16 +3,12 @@
 #include <algorithm>
 
 #include "ir/eval/indexing.h"
+#include "ir/eval/interpreter.h"
 
 namespace hlod {
 namespace {
 
 constexpr std::byte kPoison{0xA5};
-
-Ints major_to_minor(const Shape& shape) {
-  const Ints& order = shape.layout().minor_to_major;
-  return {order.rbegin(), order.rend()};
-}
 
 // The plan's allocations, read and written as the references' layouts say.
 class Memory {
@@ -27,7 +23,7 @@ class Memory {
   }
 
   Literal load(const Reference& at) {
-    const Ints order = major_to_minor(at.shape);
+    const Ints order = eval::major_to_minor(at.shape);
     Literal lying(Shape::array(at.shape.type(), eval::pick(at.shape.dimensions(), order)));
     std::ranges::copy(bytes(at), lying.bytes().begin());
     return eval::transposed(lying, eval::inverse_permutation(order));
@@ -38,7 +34,8 @@ class Memory {
       throw Error("a plan has no place for " + array.shape().text_without_layout() + " in " +
                   at.shape.text_without_layout());
     }
-    std::ranges::copy(eval::transposed(array, major_to_minor(at.shape)).bytes(), bytes(at).begin());
+    std::ranges::copy(eval::transposed(array, eval::major_to_minor(at.shape)).bytes(),
+                      bytes(at).begin());
   }
 
   // A value from the references of its nodes, which it takes off the front.
@@ -130,8 +127,10 @@ class Runner {
     context_.budget().spend(100);
     const auto input = [&] { return memory_.load(trace_.at(step.inputs).front()); };
     if (step.kind == TraceStep::kTest && input().integer(0) == 0) return step.target;
-    if (step.kind == TraceStep::kSelect)
-      return trace_.branch_starts[step.target + branch(step, input())];
+    if (step.kind == TraceStep::kSelect) {
+      const size_t branch = eval::chosen_branch(module_[step.instruction], input());
+      return trace_.branch_starts[step.target + branch];
+    }
     for (uint32_t i = step.copies.begin; i < step.copies.end; ++i) {
       const TracedCopy& copy = trace_.copies[i];
       if (buffer_of(copy.from) == buffer_of(copy.to)) continue;
@@ -141,12 +140,6 @@ class Runner {
     if (step.kind == TraceStep::kJump) return step.target;
     if (step.kind == TraceStep::kRun) operate(number);
     return number + 1;
-  }
-
-  size_t branch(const TraceStep& step, const Literal& selector) const {
-    const size_t count = module_[step.instruction].callees.size();
-    if (selector.shape().type() == ElementType::kPred) return selector.integer(0) != 0 ? 0 : 1;
-    return std::min(static_cast<size_t>(selector.integer(0)), count - 1);
   }
 
   // A real kernel writes its results while it reads its operands. So those that it does not use

@@ -19,7 +19,7 @@ std::vector<int64_t> live_bytes(const MemoryPlan& plan, bool only_arenas) {
   std::vector<int64_t> live;
   for (WideInt sum = 0; live.size() < plan.steps.size();) {
     sum += changes[live.size()];
-    live.push_back(static_cast<int64_t>(std::min<WideInt>(sum, add_bytes(INT64_MAX, 0))));
+    live.push_back(static_cast<int64_t>(std::min<WideInt>(sum, kMostBytes)));
   }
   return live;
 }

@@ -64,7 +64,7 @@ class AssignmentReader {
     if (at == std::string_view::npos) cursor.fail_expected("'" + std::string(label) + "'");
     cursor.seek(at + label.size());
     const int64_t number = cursor.integer();
-    if (number < 0 || number != add_bytes(0, number)) cursor.fail("this size is out of range");
+    if (number < 0 || number > kMostBytes) cursor.fail("this size is out of range");
     return number;
   }
 

@@ -37,16 +37,11 @@ int64_t stored_bits(const Shape& shape) {
   return whole_bytes == 8 && packed > 0 && packed < 8 ? packed : whole_bytes;
 }
 
-Ints major_to_minor(const Shape& shape) {
-  const Ints& order = shape.layout().minor_to_major;
-  return {order.rbegin(), order.rend()};
-}
-
 }  // namespace
 
 Literal run_bitcast(const Operation& op) {
   op.budget.require(value_bytes(op.operand(0).shape()) + 2 * value_bytes(op.shape));
-  const Shape& from = op.module[op.instruction.operands[0]].shape;
+  const Shape& from = op.declared_operand(0);
   const Ints order = major_to_minor(op.shape);
   const Shape in_memory = Shape::array(op.shape.type(), pick(op.shape.dimensions(), order));
   const bool is_same_type = from.type() == op.shape.type();

@@ -8,25 +8,20 @@
 #include "ir/eval/interpreter.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/scalar_operation.h"
+#include "ir/verify/device_counts.h"
 
 namespace hlod::eval {
 namespace {
 
 [[noreturn]] void fail_devices() { throw Error("it needs more than one device"); }
 
-bool has_several(const Module& module, std::string_view count) {
-  return std::ranges::any_of(module.header().other_attributes, [&](const auto& entry) {
-    return entry.first == count && entry.second != "1";
-  });
-}
-
 bool is_alone_in_group(const Operation& op) {
   const std::vector<Ints> groups = int_lists_of(op.attributes(), Attr::kReplicaGroups);
   if (std::ranges::any_of(groups, [](const Ints& group) { return group.size() > 1; })) return false;
   if (!groups.empty() && op.attributes().flag(Attr::kUseGlobalDeviceIds)) return true;
-  const bool spans_partitions =
-      op.attributes().has(Attr::kChannelId) && has_several(op.module, "num_partitions");
-  return !spans_partitions && (!groups.empty() || !has_several(op.module, "replica_count"));
+  const auto [replicas, partitions] = device_counts_of(op.module.header());
+  const bool spans_partitions = op.attributes().has(Attr::kChannelId) && partitions > 1;
+  return !spans_partitions && (!groups.empty() || replicas == 1);
 }
 
 // The operands, as the value of a collective that has nobody to exchange them with.
@@ -35,8 +30,7 @@ Value unexchanged(const Operation& op, const Shape& shape) {
   for (size_t i = 0; i < op.operands.size(); ++i) {
     if (!is_single && std::ssize(op.operands) != shape.tuple_size()) fail_devices();
     const Shape& result = is_single ? shape : shape.elements()[i];
-    if (result.dimensions() != op.module[op.instruction.operands[i]].shape.dimensions())
-      fail_devices();
+    if (result.dimensions() != op.declared_operand(i).dimensions()) fail_devices();
   }
   return is_single ? op.operands[0] : Value::tuple({op.operands.begin(), op.operands.end()});
 }
@@ -117,8 +111,7 @@ Value run_queue_operation(const Operation& op) {
     return Value::own(context.take(queue, shape), op.budget);
   };
   const auto put = [&](const std::string& queue) {
-    context.put(queue,
-                op.operands[0].to_literal(op.module[op.instruction.operands[0]].shape, op.budget));
+    context.put(queue, op.operands[0].to_literal(op.declared_operand(0), op.budget));
   };
   switch (op.instruction.opcode) {
     case Opcode::kInfeed:

@@ -28,7 +28,7 @@ bool is_topk(const Operation& op) {
 Value run_custom_call(const Operation& op) {
   const std::string target = string_of(op.attributes(), Attr::kCustomCallTarget);
   if (std::ranges::count(kAnnotations, target) > 0 && op.operands.size() == 1 &&
-      equal_ignoring_layout(op.module[op.instruction.operands[0]].shape, op.shape)) {
+      equal_ignoring_layout(op.declared_operand(0), op.shape)) {
     return op.operands[0];
   }
   if (target == "AllocateBuffer") return zeros(op, op.shape);

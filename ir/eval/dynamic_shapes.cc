@@ -13,10 +13,6 @@
 namespace hlod::eval {
 namespace {
 
-const Shape& declared_operand(const Operation& op, size_t i) {
-  return op.module[op.instruction.operands[i]].shape;
-}
-
 Value with_sizes(const Operation& op, const Value& value, const Ints& sizes) {
   const Shape& shape = value.array().shape();
   if (shape.dimensions() == sizes) return value;
@@ -45,7 +41,7 @@ bool has_operands_in_step(Opcode opcode) {
          opcode == Opcode::kReduce || opcode == Opcode::kReduceWindow;
 }
 
-std::optional<Shape> broadcast_shape(const Operation& op) {
+Shape broadcast_shape(const Operation& op) {
   Ints sizes = op.shape.dimensions();
   const Ints& mapping = op.ints(Attr::kDimensions);
   for (int64_t d = 0; d < std::ssize(mapping); ++d)
@@ -130,7 +126,7 @@ Value run_dynamic(Kernel kernel, const Operation& op) {
   if (!shape) {
     // It reads past the run-time sizes, where HLO allows any value.
     for (size_t i = 0; i < operands.size(); ++i)
-      operands[i] = with_sizes(op, op.operands[i], declared_operand(op, i).dimensions());
+      operands[i] = with_sizes(op, op.operands[i], op.declared_operand(i).dimensions());
     shape = op.shape;
   } else if (op.shape.is_array()) {
     shape = shape->with_type(op.shape.type());

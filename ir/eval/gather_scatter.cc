@@ -4,31 +4,22 @@
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/reducer.h"
+#include "ir/verify/window_keys.h"
 
 namespace hlod::eval {
 namespace {
 
-// The attributes that the two opcodes name differently.
-struct Vocabulary {
-  Attr block_dimensions, collapsed, index_map, array_batching, indices_batching;
-};
-constexpr Vocabulary kGather = {Attr::kOffsetDims, Attr::kCollapsedSliceDims, Attr::kStartIndexMap,
-                                Attr::kOperandBatchingDims, Attr::kStartIndicesBatchingDims};
-constexpr Vocabulary kScatter = {Attr::kUpdateWindowDims, Attr::kInsertedWindowDims,
-                                 Attr::kScatterDimsToOperandDims, Attr::kInputBatchingDims,
-                                 Attr::kScatterIndicesBatchingDims};
-
 // Calls `visit(offset in the array, offset in the batch)` for the elements of each block. A block
 // that sticks out is moved inside if `clamps`, and otherwise left out.
 template <typename Visit>
-void for_each_block_element(const Operation& op, const Vocabulary& names, const Shape& array,
+void for_each_block_element(const Operation& op, const WindowKeys& keys, const Shape& array,
                             const Literal& indices, const Shape& batch, bool clamps, Visit visit) {
   if (batch.element_count() == 0) return;
   op.budget.require(value_bytes(op.shape) + 16 * static_cast<double>(batch.element_count()));
-  const Ints& array_batching = op.ints(names.array_batching);
-  const Ints& in_batch = op.ints(names.block_dimensions);
+  const Ints& array_batching = op.ints(keys.operand_batching);
+  const Ints& in_batch = op.ints(keys.window_dims);
   const Ints in_array =
-      other_dimensions(array.rank(), joined({op.ints(names.collapsed), array_batching}));
+      other_dimensions(array.rank(), joined({op.ints(keys.dropped_dims), array_batching}));
   const Ints block_sizes = pick(batch.dimensions(), in_batch);
   const Ints array_strides = strides_of(array.dimensions()),
              batch_strides = strides_of(batch.dimensions());
@@ -46,8 +37,8 @@ void for_each_block_element(const Operation& op, const Vocabulary& names, const 
   const int64_t vector_stride =
       vector_dimension < indices.shape().rank() ? index_strides[vector_dimension] : 0;
   const Ints outer_batch_strides = pick(batch_strides, other_dimensions(batch.rank(), in_batch));
-  const Ints& index_map = op.ints(names.index_map);
-  const Ints& indices_batching = op.ints(names.indices_batching);
+  const Ints& index_map = op.ints(keys.index_map);
+  const Ints& indices_batching = op.ints(keys.indices_batching);
 
   for_each_index(pick(indices.shape().dimensions(), outer), [&](IntSpan position) {
     int64_t array_start = 0;
@@ -76,7 +67,7 @@ Literal run_gather(const Operation& op) {
   if (array.element_count() == 0) return result;
   const ElementReader reader(op.operand(0));
   const ElementWriter writer(result);
-  for_each_block_element(op, kGather, array, op.operand(1), op.shape, /*clamps=*/true,
+  for_each_block_element(op, kGatherKeys, array, op.operand(1), op.shape, /*clamps=*/true,
                          [&](int64_t from, int64_t to) { writer.set(to, reader[from]); });
   return result;
 }
@@ -86,7 +77,7 @@ Literal run_scatter(const Operation& op) {
   const Shape& updates = op.operand(count + 1).shape();
   op.budget.spend(static_cast<double>(updates.element_count()));
   Reducer reducer(op, op.instruction.callees[0], {op, count + 1, count}, op.operands.first(count));
-  for_each_block_element(op, kScatter, op.operand(0).shape(), op.operand(count), updates,
+  for_each_block_element(op, kScatterKeys, op.operand(0).shape(), op.operand(count), updates,
                          /*clamps=*/false,
                          [&](int64_t to, int64_t from) { reducer.combine(to, from); });
   return std::move(reducer).finish();

@@ -54,6 +54,11 @@ Ints inverse_permutation(IntSpan permutation) {
   return inverse;
 }
 
+Ints major_to_minor(const Shape& shape) {
+  const Ints& order = shape.layout().minor_to_major;
+  return {order.rbegin(), order.rend()};
+}
+
 Ints offsets_of(IntSpan sizes, IntSpan strides) {
   Ints offsets;
   offsets.reserve(product(sizes));

@@ -23,6 +23,8 @@ Ints pick(IntSpan values, IntSpan positions);  // values[positions[i]]
 Ints joined(std::initializer_list<IntSpan> lists);
 Ints other_dimensions(int64_t rank, IntSpan excluded);  // In order.
 Ints inverse_permutation(IntSpan permutation);
+// The dimensions in the order in which the layout nests them, outermost first.
+Ints major_to_minor(const Shape& shape);
 
 // In row-major order.
 template <typename Visit>
@@ -48,7 +50,7 @@ void copy_block(const Literal& from, const View& source, Literal& to, const View
 Literal extract(const Literal& from, const View& source, const Shape& shape);
 Literal transposed(const Literal& array, IntSpan permutation);
 Literal filled(const Shape& shape, const Literal& scalar);
-Literal resized(const Literal& array,
-                IntSpan sizes);  // Cut, or padded with zeros, at the high end.
+// Cut, or padded with zeros, at the high end.
+Literal resized(const Literal& array, IntSpan sizes);
 
 }  // namespace hlod::eval

@@ -16,7 +16,7 @@ constexpr double kStepsPerInstruction = 16;
 
 bool has_static_sizes(const Operation& op) {
   for (size_t i = 0; i < op.operands.size(); ++i) {
-    const Shape& declared = op.module[op.instruction.operands[i]].shape;
+    const Shape& declared = op.declared_operand(i);
     if (declared.is_array() && op.operand(i).shape().dimensions() != declared.dimensions())
       return false;
   }
@@ -40,6 +40,11 @@ bool is_pure(const Instruction& instruction) {
          opcode != Opcode::kPartitionId && opcode != Opcode::kReplicaId &&
          opcode != Opcode::kRngBitGenerator && opcode != Opcode::kCustomCall &&
          opcode != Opcode::kOpaque;
+}
+
+size_t chosen_branch(const Instruction& conditional, const Literal& selector) {
+  if (selector.shape().type() == ElementType::kPred) return selector.integer(0) != 0 ? 0 : 1;
+  return std::min(static_cast<size_t>(selector.integer(0)), conditional.callees.size() - 1);
 }
 
 // The instructions that the root and the side effects need, in order. Step i fills slot i.
@@ -213,10 +218,7 @@ Value Interpreter::dispatch(const Operation& op) {
 }
 
 Value Interpreter::run_conditional(const Operation& op) {
-  const Literal& selector = op.operand(0);
-  const uint64_t last = op.instruction.callees.size() - 1;
-  auto branch = static_cast<uint64_t>(selector.integer(0));
-  branch = selector.shape().type() == ElementType::kPred ? 1 - branch : std::min(branch, last);
+  const size_t branch = chosen_branch(op.instruction, op.operand(0));
   return call(op.instruction.callees[branch], op.operands.subspan(1 + branch, 1));
 }
 

@@ -17,6 +17,9 @@ namespace hlod::eval {
 // Whether its operands alone decide what it does. Its callees are not looked at.
 bool is_pure(const Instruction& instruction);
 
+// Which of its callees a conditional runs.
+size_t chosen_branch(const Instruction& conditional, const Literal& selector);
+
 // The module may not change while an interpreter has it.
 class Interpreter {
  public:

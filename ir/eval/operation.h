@@ -19,6 +19,8 @@ struct Operation {
   std::span<const Value> operands;
 
   const Literal& operand(size_t i) const { return operands[i].array(); }
+  // With its layout, and the bounds of dynamic dimensions.
+  const Shape& declared_operand(size_t i) const { return module[instruction.operands[i]].shape; }
   const Attributes& attributes() const { return instruction.attributes; }
   const Ints& ints(Attr key) const { return instruction.attributes.ints(key); }
   // Of a result that is one array, or a tuple of them.

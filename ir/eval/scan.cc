@@ -5,6 +5,7 @@
 #include "ir/eval/indexing.h"
 #include "ir/eval/interpreter.h"
 #include "ir/eval/operation.h"
+#include "ir/verify/scan_inputs.h"
 
 namespace hlod::eval {
 namespace {
@@ -18,16 +19,6 @@ View slice_view(const Literal& array, int64_t axis, int64_t position) {
 Shape slice_shape(const Shape& shape, int64_t axis) {
   return Shape::array(shape.type(),
                       pick(shape.dimensions(), other_dimensions(shape.rank(), {&axis, 1})));
-}
-
-// Only the step's parameters tell inputs from the carries that follow them.
-size_t count_inputs(const Operation& op) {
-  const std::span<const InstructionId> parameters = op.module.parameters(op.instruction.callees[0]);
-  size_t count = parameters.size();
-  while (count > 1 && op.module[parameters[count - 1]].shape.rank() ==
-                          op.module[op.instruction.operands[count - 1]].shape.rank())
-    --count;
-  return count;
 }
 
 void store_slice(const Operation& op, const Value& value, Literal& output, int64_t axis,
@@ -45,7 +36,8 @@ void store_slice(const Operation& op, const Value& value, Literal& output, int64
 Value run_scan(const Operation& op) {
   const int64_t axis = op.ints(Attr::kDimensions)[0],
                 length = op.operand(0).shape().dimension(axis);
-  const size_t inputs = count_inputs(op), carries = op.operands.size() - inputs;
+  const size_t inputs = scan_input_count(op.module, op.instruction);
+  const size_t carries = op.operands.size() - inputs;
   const size_t results = op.shape.is_tuple() ? op.shape.elements().size() : 1;
   claim(op.budget, op.shape);
   std::vector<Literal> outputs;

@@ -1,7 +1,5 @@
 #include "ir/verify/check.h"
 
-#include <absl/strings/numbers.h>
-
 #include <algorithm>
 
 #include "ir/limits.h"
@@ -18,17 +16,6 @@ void Dimensions::set(int64_t d, int64_t size, bool is_dynamic) {
 Shape Dimensions::of(ElementType type) const {
   return Shape::array(type, Ints(sizes_.begin(), sizes_.end()), Layout::row_major(sizes_.size()),
                       dynamic_);
-}
-
-DeviceCounts Check::device_counts() {
-  DeviceCounts counts;
-  for (const auto& [key, value] : header().other_attributes) {
-    int32_t count = 0;
-    if (!absl::SimpleAtoi(value, &count) || count < 1) continue;
-    if (key == "replica_count") counts.replicas = count;
-    if (key == "num_partitions") counts.partitions = count;
-  }
-  return counts;
 }
 
 void Check::require_operands(int64_t count) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "ir/module.h"
+#include "ir/verify/device_counts.h"
 #include "ir/verify/finding.h"
 #include "ir/verify/shape_match.h"
 
@@ -61,11 +62,6 @@ struct Place {
   Attr attribute = Attr::kUnknown;
 };
 
-// From the module's header. One also stands for "not said".
-struct DeviceCounts {
-  int64_t replicas = 1, partitions = 1;
-};
-
 // What the callers of a computation make of it.
 struct Role {
   bool is_fused = false, is_fused_twice = false, is_asynchronous = false;
@@ -108,7 +104,7 @@ class Check {
     read_header_ = true;
     return module_.header();
   }
-  DeviceCounts device_counts();
+  DeviceCounts device_counts() { return device_counts_of(header()); }
   bool read_header() const { return read_header_; }
 
   // Operands. Each of these stops the rule if it is not as asked for.

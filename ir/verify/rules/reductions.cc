@@ -1,6 +1,7 @@
 // Operations that combine or order elements through a computation.
 #include "ir/verify/callee.h"
 #include "ir/verify/rules/rules.h"
+#include "ir/verify/scan_inputs.h"
 
 namespace hlod::verify {
 namespace {
@@ -107,16 +108,13 @@ void reduce_window_rule(Check& check) {
 }
 
 // The step takes a slice of each input and then the carries, and gives a slice of each output and
-// then the carries. Only its parameters tell the two kinds of operand apart.
+// then the carries.
 void scan_rule(Check& check) {
   const Callee step(check, 0, Attr::kToApply, "the step");
   const int64_t axis = check.dimension(Attr::kDimensions, check.array(0).rank());
   const int64_t length = check.operand(0).dimension(axis);
   if (!step.expect_parameter_count(check.operand_count()) || step.result().is_unknown()) return;
-  int64_t inputs = check.operand_count();
-  while (inputs > 1 && step.parameter(inputs - 1).rank() == check.operand(inputs - 1).rank()) {
-    --inputs;
-  }
+  const int64_t inputs = scan_input_count(check.module(), check.instruction());
   for (int64_t i = 0; i < inputs; ++i) {
     if (!step.parameter(i).is_array()) return step.expect_argument(i, i, kAnyPrecision);
     check.expect_operand(i, stacked(check, step.parameter(i), axis, length), kAnyPrecision);

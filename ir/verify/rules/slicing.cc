@@ -3,6 +3,7 @@
 
 #include "ir/verify/contiguous_slice.h"
 #include "ir/verify/rules/rules.h"
+#include "ir/verify/window_keys.h"
 
 namespace hlod::verify {
 namespace {
@@ -37,21 +38,6 @@ void require_ascending(Check& check, Attr key) {
   if (std::ranges::is_sorted(check.ints(key))) return;
   check.fail(key, Code::kInvalidAttribute, key, " must be in ascending order");
 }
-
-// Gather and scatter describe the same thing under different names: an array of windows into an
-// operand, placed by an array of index vectors.
-struct WindowKeys {
-  Attr window_dims;       // Where a window's dimensions stand in the array of windows.
-  Attr dropped_dims;      // The operand's dimensions that a window has one element of.
-  Attr index_map;         // The operand's dimension for each entry of an index vector.
-  Attr operand_batching;  // These two pair dimensions of the operand and of the indices.
-  Attr indices_batching;
-};
-constexpr WindowKeys kGatherKeys{Attr::kOffsetDims, Attr::kCollapsedSliceDims, Attr::kStartIndexMap,
-                                 Attr::kOperandBatchingDims, Attr::kStartIndicesBatchingDims};
-constexpr WindowKeys kScatterKeys{Attr::kUpdateWindowDims, Attr::kInsertedWindowDims,
-                                  Attr::kScatterDimsToOperandDims, Attr::kInputBatchingDims,
-                                  Attr::kScatterIndicesBatchingDims};
 
 // What a dimension of the array of windows runs along.
 struct WindowAxis {
