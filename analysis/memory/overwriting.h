@@ -1,8 +1,6 @@
 // What an instruction may write over: a stricter account than XLA's, which the facts mirror.
 #pragma once
 
-#include <vector>
-
 #include "analysis/in_place.h"
 #include "ir/module.h"
 

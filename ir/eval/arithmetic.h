@@ -1,15 +1,12 @@
 // The arithmetic opcodes on the three wide types. A unary one ignores `b`.
 #pragma once
 
-#include <complex>
 #include <cstdint>
 
-#include "ir/element_type.h"
+#include "ir/eval/element.h"
 #include "ir/opcode.h"
 
 namespace hlod::eval {
-
-using Complex = std::complex<double>;
 
 // Each throws Error for an opcode that has no meaning for `type`.
 // The operands are extended from `type`, and the result is yet to be wrapped to it.

@@ -1,9 +1,9 @@
 // Kernels that read the same bits as another type or shape.
 #include <algorithm>
 
+#include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
-#include "ir/eval/scalar_operation.h"
 
 namespace hlod::eval {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "ir/eval/scalar_operation.h"
+#include "ir/eval/element.h"
 
 namespace hlod::eval {
 

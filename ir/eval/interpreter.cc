@@ -4,7 +4,6 @@
 #include <string>
 
 #include "ir/eval/evaluator.h"
-#include "ir/eval/scalar_operation.h"
 #include "ir/limits.h"
 #include "ir/reversed.h"
 

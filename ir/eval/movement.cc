@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "ir/attribute_views.h"
+#include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
-#include "ir/eval/scalar_operation.h"
 
 namespace hlod::eval {
 namespace {

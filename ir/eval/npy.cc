@@ -9,8 +9,8 @@
 #include <optional>
 
 #include "ir/element_codec.h"
+#include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
-#include "ir/eval/scalar_operation.h"
 #include "ir/text/cursor.h"
 
 namespace hlod {

@@ -92,8 +92,9 @@ Value run_dynamic(Kernel kernel, const Operation& op);
 Literal run_dynamic_reshape(const Operation& op);
 Literal run_get_dimension_size(const Operation& op);
 Literal run_set_dimension_size(const Operation& op);
-// communication.cc
+// collectives.cc
 Value run_collective(const Operation& op);
+// queues.cc
 Value run_queue_operation(const Operation& op);
 // scan.cc
 Value run_scan(const Operation& op);

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "ir/eval/element.h"
 #include "ir/eval/interpreter.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/sample_values.h"
-#include "ir/eval/scalar_operation.h"
 
 namespace hlod::eval {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/eval/scalar_operation.h"
+#include "ir/eval/element.h"
 
 namespace hlod::eval {
 namespace {

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "ir/eval/arithmetic.h"
+#include "ir/eval/element.h"
 #include "ir/literal.h"
 
 namespace hlod::eval {

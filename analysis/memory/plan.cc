@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "analysis/memory/plan.h"
+
+#include <algorithm>
 
 namespace hlod {
 namespace {

@@ -1,13 +1,10 @@
-// Instructions that reach outside the device: collectives, as far as one device can run them, and
-// the queues.
+// Collectives, as far as one device can run them.
 #include <algorithm>
-#include <string>
 
 #include "ir/attribute_views.h"
+#include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
-#include "ir/eval/interpreter.h"
 #include "ir/eval/operation.h"
-#include "ir/eval/scalar_operation.h"
 #include "ir/verify/device_counts.h"
 
 namespace hlod::eval {
@@ -79,10 +76,6 @@ void check_ragged_shapes(const Operation& op) {
   }
 }
 
-std::string channel(const Operation& op, const std::string& direction) {
-  return direction + "." + std::to_string(op.attributes().integer(Attr::kChannelId));
-}
-
 }  // namespace
 
 Value run_collective(const Operation& op) {
@@ -102,39 +95,6 @@ Value run_collective(const Operation& op) {
         return ragged_all_to_all(ragged);
       },
       op);
-}
-
-// The forms from before tokens differ only in what their shapes leave out.
-Value run_queue_operation(const Operation& op) {
-  EvaluationContext& context = op.interpreter.context();
-  const auto take = [&](const std::string& queue, const Shape& shape) {
-    return Value::own(context.take(queue, shape), op.budget);
-  };
-  const auto put = [&](const std::string& queue) {
-    context.put(queue, op.operands[0].to_literal(op.declared_operand(0), op.budget));
-  };
-  switch (op.instruction.opcode) {
-    case Opcode::kInfeed:
-      return op.operands.empty() ? take("infeed", op.shape)
-                                 : with_context(op, {take("infeed", op.output(0))});
-    case Opcode::kOutfeed:
-      put("outfeed");
-      return zeros(op, op.shape);
-    case Opcode::kSend:
-      put(channel(op, "send"));
-      return with_context(op, {op.operands[0]});
-    case Opcode::kRecv:
-      return with_context(op, {take(channel(op, "recv"), op.output(0))});
-    case Opcode::kRecvDone: {
-      const Value& recv = op.operands[0];
-      if (!recv.is_tuple() || recv.elements().empty())
-        throw Error("its operand is not that of a recv");
-      const bool has_token = recv.elements().size() > 2;
-      return has_token ? with_context(op, {recv.element(0)}) : recv.element(0);
-    }
-    default:
-      return zeros(op, op.shape);
-  }
 }
 
 }  // namespace hlod::eval

@@ -1,0 +1,52 @@
+#include "ir/eval/element.h"
+
+#include <algorithm>
+
+namespace hlod::eval {
+
+using enum ElementType;
+
+Element convert_element(Element element, ElementType from, ElementType to) {
+  if (from == to) return element;
+  if (!is_exact(from)) return encode(to, decode_complex(from, element));
+  const int64_t value = wrap_integer(from, element.low);
+  if (is_exact(to)) return from_integer(to, value);
+  return {encode_float_from_integer(component_type(to), value, from == kU64)};
+}
+
+Literal convert_array(const Literal& array, const Shape& shape) {
+  Literal result(shape);
+  const ElementType from = array.shape().type(), to = shape.type();
+  if (from == to) {
+    std::ranges::copy(array.bytes(), result.bytes().begin());
+    return result;
+  }
+  const ElementReader reader(array);
+  const ElementWriter writer(result);
+  for (int64_t i = 0; i < shape.element_count(); ++i)
+    writer.set(i, convert_element(reader[i], from, to));
+  return result;
+}
+
+void normalize_narrow_elements(Literal& array) {
+  const ElementType type = array.shape().type();
+  if (type != kPred && bit_width(type) >= 8) return;
+  for (std::byte& byte : array.bytes()) {
+    const auto bits = static_cast<uint64_t>(byte);
+    byte = static_cast<std::byte>(is_exact(type) ? wrap_integer(type, bits)
+                                                 : bits % (1U << bit_width(type)));
+  }
+}
+
+int64_t total_order_key(ElementType type, Element element) {
+  if (type == kU64) return static_cast<int64_t>(element.low) ^ INT64_MIN;
+  if (is_exact(type)) return wrap_integer(type, element.low);
+  if (is_complex(type) || float_format(type).specials != FloatFormat::kIeee) {
+    return total_order_key(kF64, convert_element(element, type, kF64));
+  }
+  const uint64_t sign = float_format(type).sign_bit();
+  const auto magnitude = static_cast<int64_t>(element.low & (sign - 1));
+  return (element.low & sign) != 0 ? ~magnitude : magnitude;
+}
+
+}  // namespace hlod::eval
