@@ -186,8 +186,9 @@ Value Interpreter::dispatch(const Operation& op) {
     case kAsyncStart:
       return with_context(op, {operand_tuple(), call(instruction.callees[0], operands)});
     case kBitcast:
-      if (!op.shape.is_array()) return operands[0];
-      break;
+      if (op.shape.is_array()) break;
+      if (fits(op.declared_operand(0), op.shape)) return operands[0];
+      throw Error("it reinterprets only arrays");
     case kCall: case kFusion: return call(instruction.callees[0], operands);
     case kConditional: return run_conditional(op);
     case kConstant: return Value::borrow(*instruction.literal);

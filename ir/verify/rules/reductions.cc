@@ -116,6 +116,7 @@ void scan_rule(Check& check) {
   if (!step.expect_parameter_count(check.operand_count()) || step.result().is_unknown()) return;
   const int64_t inputs = scan_input_count(check.module(), check.instruction());
   for (int64_t i = 0; i < inputs; ++i) {
+    check.array(i);
     if (!step.parameter(i).is_array()) return step.expect_argument(i, i, kAnyPrecision);
     check.expect_operand(i, stacked(check, step.parameter(i), axis, length), kAnyPrecision);
   }
@@ -128,7 +129,8 @@ void scan_rule(Check& check) {
     step.expect_argument(i, i, kAnyPrecision);
     results.push_back(check.operand(i));
   }
-  if (results.size() > 1) step.expect_result(Shape::tuple(results), kAnyPrecision);
+  const bool is_bare = results.size() == 1 && !step.result().is_tuple();
+  step.expect_result(is_bare ? results[0] : Shape::tuple(results), kAnyPrecision);
   for (int64_t i = 0; i < outputs; ++i) results[i] = stacked(check, results[i], axis, length);
   check.result(one_or_tuple(std::move(results)));
 }
