@@ -1,5 +1,7 @@
 #include "analysis/memory/planner.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <map>
 
 #include "analysis/memory/coalescer.h"
@@ -15,13 +17,13 @@ struct MemorySpace {
 std::vector<UnusedDonation> unused_donations(const Module& module, const Trace& trace) {
   std::vector<UnusedDonation> unused;
   for (const Position donor : trace.unmatched_donors) unused.push_back({donor, true});
+  const absl::flat_hash_set<Position> unmatched(trace.unmatched_donors.begin(),
+                                                trace.unmatched_donors.end());
   for (const TracedCopy& copy : trace.copies) {
     const Position parameter = trace[copy.from.value].position;
     const bool is_ignored = copy.step == 0 && !trace[copy.to.value].last_reader &&
                             !module.is_root(parameter.instruction);
-    if (is_ignored && std::ranges::count(trace.unmatched_donors, parameter) == 0) {
-      unused.push_back({parameter, false});
-    }
+    if (is_ignored && !unmatched.contains(parameter)) unused.push_back({parameter, false});
   }
   return unused;
 }

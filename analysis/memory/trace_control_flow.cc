@@ -118,7 +118,7 @@ Tracer::Range Tracer::trace_body(ComputationId computation, std::span<const Rang
   if (!root || parameters.size() != arguments.size()) {
     throw Error("'" + module_[computation].name + "' does not fit its caller");
   }
-  if (++call_depth_ > limits::kCallDepth) {
+  if (call_depth_++ > limits::kCallDepth) {
     throw Error("calls nest more than " + std::to_string(limits::kCallDepth) + " deep");
   }
   if (trace_.finishes.size() + trace_.references.size() >

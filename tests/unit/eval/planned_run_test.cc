@@ -5,6 +5,7 @@
 
 #include "analysis/memory/liveness.h"
 #include "daemon/plugins/run_passes.h"
+#include "ir/limits.h"
 #include "tests/support/random_module.h"
 #include "tests/unit/eval/helpers.h"
 
@@ -70,6 +71,20 @@ TEST(PlannedRun, ACorruptedPlanGivesAWrongResult) {
     };
     EXPECT_NE(planned_difference(unit, 1, overlay), std::nullopt) << other;
   }
+}
+
+TEST(PlannedRun, NestsCallsAsDeepAsAPlainRun) {
+  const auto nested = [](int depth) {
+    std::string text = "c0 {\nx = f32[] parameter(0)\n}\n";
+    for (int i = 1; i <= depth; ++i) {
+      text += "c" + std::to_string(i) + " {\nx = f32[] parameter(0)\n" +
+              "y = f32[] call(x), to_apply=c" + std::to_string(i - 1) + "\n}\n";
+    }
+    Unit unit(text);
+    return planned_difference(unit, 1, [](ExecutablePlan&) {});
+  };
+  EXPECT_EQ(nested(limits::kCallDepth), std::nullopt);
+  expect_error([&] { nested(limits::kCallDepth + 1); }, "calls nest more than 1000 deep");
 }
 
 TEST(Liveness, FollowsTheOrderOfExecution) {
