@@ -8,7 +8,8 @@ namespace {
 
 Instruction trivial_power(const Site& at) {
   if (is_all(at.second, 1)) return at.first;
-  return is_all(at.second, 0) ? filled(at, 1) : Instruction();
+  // As an integer, so that it wraps where the type has no one.
+  return is_all(at.second, 0) ? filled(at, at.build.integer_scalar(at.type, 1)) : Instruction();
 }
 
 Instruction small_power(const Site& at) {
