@@ -14,7 +14,7 @@ Ints pick(IntSpan list, IntSpan places) {
 Ints others(int64_t rank, IntSpan listed) {
   Ints rest;
   for (int64_t d = 0; d < rank; ++d) {
-    if (place_of(listed, d) < 0) rest.push_back(d);
+    if (!contains(listed, d)) rest.push_back(d);
   }
   return rest;
 }
@@ -24,25 +24,10 @@ int64_t place_of(IntSpan list, int64_t value) {
   return found == list.end() ? -1 : found - list.begin();
 }
 
-Ints inverse(IntSpan permutation) {
-  Ints result(permutation.size());
-  for (int64_t d = 0; d < std::ssize(permutation); ++d) result[permutation[d]] = d;
-  return result;
-}
-
 Ints joined(IntSpan front, IntSpan back) {
   Ints both = front;
   both.insert(both.end(), back.begin(), back.end());
   return both;
-}
-
-bool same_but_for_ones(IntSpan a, IntSpan b) {
-  for (size_t i = 0, j = 0;; ++i, ++j) {
-    while (i < a.size() && a[i] == 1) ++i;
-    while (j < b.size() && b[j] == 1) ++j;
-    if (i == a.size() || j == b.size()) return i == a.size() && j == b.size();
-    if (a[i] != b[j]) return false;
-  }
 }
 
 std::optional<int64_t> after_reshape(IntSpan from, IntSpan to, int64_t d) {

@@ -13,11 +13,9 @@ Ints pick(IntSpan list, IntSpan places);
 Ints others(int64_t rank, IntSpan listed);
 // Where `value` is in the list, or -1.
 int64_t place_of(IntSpan list, int64_t value);
-Ints inverse(IntSpan permutation);
+inline bool contains(IntSpan list, int64_t value) { return place_of(list, value) >= 0; }
 Ints joined(IntSpan front, IntSpan back);
 
-// Whether two arrays differ only by dimensions of size 1.
-bool same_but_for_ones(IntSpan a, IntSpan b);
 // The dimension that a reshape turns dimension `d` into, if it neither splits nor merges it.
 // `d` has more than one element, and the array is not empty.
 std::optional<int64_t> after_reshape(IntSpan from, IntSpan to, int64_t d);

@@ -100,6 +100,4 @@ IntSpan peek(Instruction x, Attr key) {
   return IntSpan(ints.data, ints.size);
 }
 
-bool contains(IntSpan list, int64_t value) { return std::ranges::find(list, value) != list.end(); }
-
 }  // namespace hlod::algsimp

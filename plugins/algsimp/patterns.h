@@ -39,9 +39,12 @@ bool is_uniform(Instruction x);
 
 inline IntSpan sizes(Instruction x) { return x.shape().dimensions(); }
 inline int64_t count(Instruction x) { return x.shape().element_count(); }
+// The rule for an operation that does nothing if it keeps its first operand's dimensions.
+inline Instruction operand_if_same_size(const Site& at) {
+  return sizes(at.first) == at.shape.dimensions() ? at.first : Instruction();
+}
 // A list of numbers, valid until the next call to the SDK.
 IntSpan peek(Instruction x, Attr key);
-bool contains(IntSpan list, int64_t value);
 
 inline bool is_signed_float(ElementType type) {
   return is_float(type) && type != ElementType::kF8E8M0FNU;

@@ -226,12 +226,13 @@ bool is_neutral(Opcode opcode, Instruction element, bool relaxed) {
   }
 }
 
-Opcode reducer_of(Computation computation) {
+Opcode reducer_of(Instruction reduction) {
+  const Computation computation = reduction.callee();
   if (computation.parameter_count() != 2 || computation.size() > kMaxCalleeSize) return kOther;
   const Instruction root = computation.root();
   const Opcode opcode = root.opcode();
   const bool applies =
-      root.is_commutative() && !computation.has_side_effect() &&
+      root.type() == reduction.type() && root.is_commutative() && !computation.has_side_effect() &&
       match(root, plain(opcode, computation.parameter(0), computation.parameter(1)));
   return applies ? opcode : kOther;
 }

@@ -34,8 +34,8 @@ FloatFormat ieee_format(ElementType type);
 
 // Whether `opcode(x, element)` is x for every x. With `relaxed`, zeros of both signs will do.
 bool is_neutral(Opcode opcode, Instruction element, bool relaxed);
-// The commutative and associative operation that `computation` applies to its two parameters, or
-// kOther.
-Opcode reducer_of(Computation computation);
+// The commutative and associative operation with which a reduce or reduce-window of one array
+// combines elements in the type of its result, or kOther.
+Opcode reducer_of(Instruction reduction);
 
 }  // namespace hlod::algsimp

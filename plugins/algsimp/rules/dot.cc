@@ -86,7 +86,7 @@ Instruction transpose_of_dot(const Site& at) {
 Instruction sum_of_dot(const Site& at) {
   const Instruction dot = at.first;
   if (!match(dot, dying(plain(kDot))) || !is_all(at.second, 0)) return {};
-  if (reducer_of(at.root.callee()) != kAdd || at.root.callee().root().type() != at.type) return {};
+  if (reducer_of(at.root) != kAdd) return {};
   const Ints summed = at.root.dimensions();
   const auto batch = std::ssize(dot.ints(kLeft.batch));
   if (std::ranges::any_of(summed, [&](int64_t d) { return d >= batch; })) return {};

@@ -58,10 +58,6 @@ class Window {
   IntSpan whole_, extent_;
 };
 
-Instruction dynamic_slice_identity(const Site& at) {
-  return sizes(at.first) == at.shape.dimensions() ? at.first : Instruction();
-}
-
 Instruction known_starts(const Site& at) {
   const Window window(at.root);
   if (!window.is_known()) return {};
@@ -156,7 +152,7 @@ Family dynamic_slice_rules() {
        "a dynamic slice of everything goes",
        {kDynamicSlice},
        Needs::kPlain,
-       dynamic_slice_identity},
+       operand_if_same_size},
       {"slice-of-update",
        "reading back what was just written gives the update",
        {kDynamicSlice},

@@ -8,19 +8,12 @@
 namespace hlod::algsimp {
 namespace {
 
-// The reducer of a reduction of one array, if it is one that we know.
-Opcode known_reducer(Instruction reduce) {
-  const Computation callee = reduce.callee();
-  const bool fits = reduce.shape().is_array() && callee.root().type() == reduce.type();
-  return fits ? reducer_of(callee) : kOther;
-}
-
 bool is_idempotent(Opcode reducer) {
   return reducer == kMaximum || reducer == kMinimum || reducer == kAnd || reducer == kOr;
 }
 
 // Sums and products of floats round differently, and which zero wins a tie depends on the order.
-bool may_reorder(const Site& at) { return at.relaxed() && known_reducer(at.root) != kOther; }
+bool may_reorder(const Site& at) { return at.relaxed() && reducer_of(at.root) != kOther; }
 
 Instruction reduce_along(const Site& at, Instruction x, Ints dimensions) {
   std::ranges::sort(dimensions);
@@ -30,7 +23,7 @@ Instruction reduce_along(const Site& at, Instruction x, Ints dimensions) {
 Instruction reduce_single(const Site& at) {
   if (!at.shape.is_array() || count(at.first) != at.shape.element_count() || count(at.first) == 0)
     return {};
-  const Opcode reducer = known_reducer(at.root);
+  const Opcode reducer = reducer_of(at.root);
   if (reducer == kOther) return {};
   if (is_neutral(reducer, at.second, at.relaxed())) {
     return reshaped(at, at.first, at.shape.dimensions());
@@ -41,8 +34,8 @@ Instruction reduce_single(const Site& at) {
 
 Instruction reduce_of_reduce(const Site& at) {
   if (!match(at.first, dying(plain(kReduce))) || !may_reorder(at)) return {};
-  const Opcode reducer = known_reducer(at.root);
-  if (known_reducer(at.first) != reducer) return {};
+  const Opcode reducer = reducer_of(at.root);
+  if (reducer_of(at.first) != reducer) return {};
   const Instruction x = at.first.operand(0), initial = at.first.operand(1);
   const bool repeats = is_idempotent(reducer) && same_value(initial, at.second);
   if (!repeats && !is_neutral(reducer, initial, true)) return {};
@@ -91,7 +84,7 @@ Instruction reduce_of_reverse(const Site& at) {
 // Every reduced dimension is one that the broadcast added.
 Instruction reduce_of_broadcast(const Site& at) {
   if (!is(at.first, kBroadcast) || !at.shape.is_array() || count(at.first) == 0) return {};
-  const Opcode reducer = known_reducer(at.root);
+  const Opcode reducer = reducer_of(at.root);
   const bool scales = reducer == kAdd && at.relaxed() && at.type != ElementType::kPred;
   if (!is_idempotent(reducer) && !(scales && (at.shape.is_scalar() || dies(at.first)))) return {};
   const Instruction x = at.first.operand(0);
@@ -110,7 +103,7 @@ Instruction reduce_of_broadcast(const Site& at) {
 
 Instruction reduce_of_pad(const Site& at) {
   if (!is(at.first, kPad) || !at.shape.is_array()) return {};
-  if (!is_neutral(known_reducer(at.root), at.first.operand(1), at.relaxed())) return {};
+  if (!is_neutral(reducer_of(at.root), at.first.operand(1), at.relaxed())) return {};
   const Ints reduced = at.root.dimensions();
   const std::vector<PaddingDimension> padding = at.first.padding();
   for (int64_t d = 0; d < std::ssize(padding); ++d) {

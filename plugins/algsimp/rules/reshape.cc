@@ -5,10 +5,6 @@
 namespace hlod::algsimp {
 namespace {
 
-Instruction reshape_identity(const Site& at) {
-  return sizes(at.first) == at.shape.dimensions() ? at.first : Instruction();
-}
-
 Instruction reshape_of_reshape(const Site& at) {
   if (!is(at.first, kReshape)) return {};
   return reshaped(at, at.first.operand(0), at.shape.dimensions());
@@ -42,7 +38,7 @@ Family reshape_rules() {
        "a reshape to the same dimensions goes",
        {kReshape},
        Needs::kPlain,
-       reshape_identity},
+       operand_if_same_size},
       {"reshape-of-reshape",
        "two reshapes become one",
        {kReshape},

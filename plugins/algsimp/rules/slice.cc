@@ -19,10 +19,6 @@ bool is_modest_slice(Instruction slice) {
          are_modest(peek(slice, Attr::kSlice));
 }
 
-Instruction slice_identity(const Site& at) {
-  return sizes(at.first) == at.shape.dimensions() ? at.first : Instruction();
-}
-
 // What a slice reads of a pad, along one dimension.
 struct PadReading {
   bool only_padding = false, only_operand = false;
@@ -144,7 +140,11 @@ Instruction slice_of_reverse(const Site& at) {
 
 Family slice_rules() {
   return {
-      {"slice-identity", "a slice of everything goes", {kSlice}, Needs::kPlain, slice_identity},
+      {"slice-identity",
+       "a slice of everything goes",
+       {kSlice},
+       Needs::kPlain,
+       operand_if_same_size},
       {"slice-in-padding",
        "a slice that reads only padding becomes a broadcast of its value",
        {kSlice},

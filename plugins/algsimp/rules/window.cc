@@ -32,8 +32,8 @@ Instruction without_pad(const Site& at, Span<WindowDimension> window) {
 
 Instruction window_of_one(const Site& at) {
   if (!at.shape.is_array() || !are_modest(peek(at.root, Attr::kWindow))) return {};
-  const Opcode reducer = reducer_of(at.root.callee());
-  if (reducer == kOther || at.root.callee().root().type() != at.type) return {};
+  const Opcode reducer = reducer_of(at.root);
+  if (reducer == kOther) return {};
   if (at.shape.is_scalar()) return reduce_once(at, at.first);
   if (!is_neutral(reducer, at.second, at.relaxed())) return {};
   std::vector<SliceDimension> bounds;
@@ -48,7 +48,7 @@ Instruction window_of_pad(const Site& at) {
   if (!reads_modest_pad(at) || !same_value(at.first.operand(1), at.second)) return {};
   // Backends differ on whether they skip a window's padding or apply the initial value to it. A sum
   // that starts from +0 is never -0, so here both zeros change nothing.
-  const Opcode reducer = reducer_of(at.root.callee());
+  const Opcode reducer = reducer_of(at.root);
   const bool repeats = reducer == kMaximum || reducer == kMinimum;
   if (!is_neutral(reducer, at.second, true) && !(repeats && at.relaxed())) return {};
   std::vector<WindowDimension> window = at.root.window();
