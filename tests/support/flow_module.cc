@@ -49,9 +49,9 @@ std::string fill(std::string_view hole, const Scope& scope, Chance& chance) {
   return shape != kShapes.end() ? scope.pick(shape->second, chance) : scope.callee(hole);
 }
 
-class ModuleWriter {
+class FlowWriter {
  public:
-  explicit ModuleWriter(uint32_t seed) : chance_(seed) {}
+  explicit FlowWriter(uint32_t seed) : chance_(seed) {}
 
   std::string write() {
     text_ = "HloModule flows";
@@ -171,6 +171,6 @@ Operation random_operation(const Scope& scope, Chance& chance, std::string_view 
   return operation;
 }
 
-std::string random_flow_module(uint32_t seed) { return ModuleWriter(seed).write(); }
+std::string random_flow_module(uint32_t seed) { return FlowWriter(seed).write(); }
 
 }  // namespace hlod::test

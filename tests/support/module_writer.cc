@@ -1,6 +1,6 @@
 #include "tests/support/module_writer.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 
 Shape tuple_shape_of(const std::vector<Term>& terms) {
   std::vector<Shape> shapes;
@@ -55,4 +55,4 @@ Term ModuleWriter::input(const Term& argument) {
   return scope.inputs.back();
 }
 
-}  // namespace hlod::testing
+}  // namespace hlod::test

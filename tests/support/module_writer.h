@@ -6,7 +6,7 @@
 
 #include "ir/shape.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 
 struct Term {
   std::string name;
@@ -68,4 +68,4 @@ class ModuleWriter {
   int next_number_ = 0;
 };
 
-}  // namespace hlod::testing
+}  // namespace hlod::test

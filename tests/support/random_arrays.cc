@@ -8,7 +8,7 @@
 #include "ir/eval/indexing.h"
 #include "tests/support/random_terms.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 namespace {
 
 using enum ElementType;
@@ -248,4 +248,4 @@ Term RandomTerms::sort(const Shape& shape) {
   return out_.element(out_.add(tuple_shape_of(operands), "sort", operands, attributes), 1);
 }
 
-}  // namespace hlod::testing
+}  // namespace hlod::test

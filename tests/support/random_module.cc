@@ -6,14 +6,12 @@
 #include "ir/text/literal_text.h"
 #include "tests/support/random_terms.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 
 using enum ElementType;
 using Inputs = ModuleWriter::Inputs;
 
-std::string random_module(uint64_t seed, const RandomModuleOptions& options) {
-  return RandomTerms(seed, options).module();
-}
+std::string random_module(uint64_t seed) { return RandomTerms(seed).module(); }
 
 std::string RandomTerms::module() {
   out_.open(Inputs::kParameters);
@@ -199,7 +197,7 @@ Term RandomTerms::loop(const Shape& shape) {
       out_.add(shape, shape.type() == kPred ? "xor" : "add", {carried, term(shape)}),
       random_.one_in(2) ? carried : term(shape)};
   if (random_.one_in(4)) std::swap(next[1], next[2]);
-  if (options_.outfeeds && random_.one_in(4)) {
+  if (random_.one_in(4)) {
     out_.add(Shape::token(), "outfeed", {leaf(shape), out_.add(Shape::token(), "after-all", {})},
              "outfeed_shape=" + shape.text());
   }
@@ -217,4 +215,4 @@ Term RandomTerms::loop(const Shape& shape) {
   return out_.element(final_state, random_.between(1, 2));
 }
 
-}  // namespace hlod::testing
+}  // namespace hlod::test

@@ -8,14 +8,12 @@
 
 #include "ir/eval/sample_values.h"
 #include "tests/support/module_writer.h"
-#include "tests/support/random_module.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 
 class RandomTerms {
  public:
-  RandomTerms(uint64_t seed, const RandomModuleOptions& options)
-      : random_(seed), options_(options), remaining_(options.size) {}
+  explicit RandomTerms(uint64_t seed) : random_(seed) {}
 
   std::string module();
 
@@ -71,10 +69,9 @@ class RandomTerms {
   Term sort(const Shape& shape);
 
   Random random_;
-  RandomModuleOptions options_;
   ModuleWriter out_;
-  int remaining_;
+  int remaining_ = 40;  // Operations still to choose. Each takes a few instructions.
   std::vector<Rule> active_rules_;
 };
 
-}  // namespace hlod::testing
+}  // namespace hlod::test

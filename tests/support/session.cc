@@ -3,7 +3,8 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
-#include <vector>
+
+#include "tests/support/documents.h"
 
 namespace hlod::test {
 namespace {
@@ -43,16 +44,15 @@ void Session::edit(const TextEdit& edit) {
 }
 
 void Session::replace(std::string_view old_text, std::string_view new_text) {
-  const size_t begin = document.text().find(old_text);
-  edit({{begin, begin + old_text.size()}, std::string(new_text)});
+  replace_first(document, old_text, new_text);
+  verifier.update();
+  analyses.update();
 }
 
 std::string Session::diagnostics() const {
-  std::vector<Diagnostic> all = document.diagnostics();
-  for (const Fault& fault : verifier.faults()) all.push_back(document.locate(fault));
-  std::ranges::sort(all);
   std::string lines;
-  for (const Diagnostic& diagnostic : all) lines += line_of(diagnostic);
+  for (const Diagnostic& diagnostic : all_diagnostics(document, verifier))
+    lines += line_of(diagnostic);
   return lines;
 }
 

@@ -3,8 +3,8 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/in_place.h"
+#include "tests/support/documents.h"
 #include "tests/support/session.h"
-#include "tests/unit/analysis/sample.h"
 
 namespace hlod::test {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "ir/transaction.h"
 #include "tests/support/awkward_modules.h"
+#include "tests/support/documents.h"
 #include "tests/support/random_edits.h"
 #include "tests/support/session.h"
-#include "tests/unit/analysis/sample.h"
 
 namespace hlod::test {
 namespace {
@@ -91,7 +91,6 @@ TEST(RandomEdits, OfRealModulesLeaveWhatAFreshParseGives) {
        {"jax/branches.hlo", "jax/lstm.optimized.hlo", "jax/collectives.optimized.hlo",
         "legacy/send_recv.hlo", "legacy/tuple_select.hlo"}) {
     RandomEdits edits(sample(path), 1);
-    ASSERT_FALSE(edits.text().empty());
     Session session(edits.text());
     for (int i = 0; i < 200; ++i) {
       session.edit(edits.next());

@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "ir/text/document.h"
+#include "tests/support/awkward_modules.h"
+#include "tests/support/documents.h"
 #include "tests/support/random_edits.h"
 
 namespace hlod::test {
@@ -44,11 +45,6 @@ std::string summary(const Module& module, const Waste& waste) {
   return text;
 }
 
-void replace(Document& document, std::string_view old_text, std::string_view new_text) {
-  const size_t at = document.text().find(old_text);
-  document.replace({at, at + old_text.size()}, new_text);
-}
-
 TEST(Waste, FollowsEditsAndTheirUndoing) {
   const struct {
     std::string_view from, to, expected;
@@ -64,10 +60,10 @@ TEST(Waste, FollowsEditsAndTheirUndoing) {
   Waste waste(document.module());
   for (const auto& [from, to, expected] : cases) {
     EXPECT_EQ(summary(document.module(), waste), "called twice unused:idle ");
-    replace(document, from, to);
+    replace_first(document, from, to);
     waste.update();
     EXPECT_EQ(summary(document.module(), waste), expected) << to;
-    replace(document, to, from);
+    replace_first(document, to, from);
     waste.update();
   }
 }
@@ -91,14 +87,10 @@ TEST(Waste, IncrementalEqualsFromScratch) {
 }
 
 TEST(Waste, BreakingALongChainCostsLittle) {
-  std::string text = "ENTRY e {\n  v0 = f32[] parameter(0)\n";
-  for (int i = 1; i <= 5000; ++i) {
-    text += "  v" + std::to_string(i) + " = f32[] abs(v" + std::to_string(i - 1) + ")\n";
-  }
-  Document document(text + "}\n");
+  Document document(chain_module(5000, "abs"));
   Waste waste(document.module());
   const uint64_t before = waste.work();
-  replace(document, "(v4000)", "(typo)");
+  replace_first(document, "(v4000)", "(typo)");
   waste.update();
   EXPECT_EQ(summary(document.module(), waste), "unused:v4000 ");
   EXPECT_LE(waste.work() - before, 4);

@@ -5,13 +5,12 @@
 #include <filesystem>
 #include <set>
 
-#include "daemon/system/files.h"
 #include "ir/eval/comparison.h"
 #include "ir/text/literal_text.h"
 #include "tests/support/random_module.h"
 #include "tests/unit/eval/helpers.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 namespace {
 
 // A comment in or after an instruction says what it gives: `// = exactly`, `// ~ roughly`, or
@@ -28,7 +27,7 @@ void check_case(Module& module, InstructionId id, char kind, std::string_view ex
 
 void check_file(const std::string& path, std::set<Opcode>& covered) {
   SCOPED_TRACE(path);
-  const auto document = verified(read_file(path));
+  const auto document = verified(text_of(path));
   Module& module = document->module();
   const std::string text = document->text();
   int cases = 0;
@@ -57,7 +56,7 @@ TEST(Evaluator, GivesTheKnownValuesForEveryOpcode) {
 }
 
 TEST(Evaluator, RecordsQueuesInOrderAndRepeatsThemForASeed) {
-  const auto document = verified(read_file("tests/unit/eval/cases/effects.hlo"));
+  const auto document = verified(text_of("tests/unit/eval/cases/effects.hlo"));
   const Outcome outcome = run_seeded(document->module(), 1);
   std::vector<std::string> queues;
   for (const Effect& effect : outcome.effects) queues.push_back(effect.queue);
@@ -142,4 +141,4 @@ TEST(RandomModule, VerifiesRunsAndCoversItsOpcodes) {
 }
 
 }  // namespace
-}  // namespace hlod::testing
+}  // namespace hlod::test

@@ -9,19 +9,14 @@
 #include "ir/eval/comparison.h"
 #include "ir/eval/evaluator.h"
 #include "ir/eval/sample_values.h"
-#include "ir/text/document.h"
-#include "ir/verify/verifier.h"
+#include "tests/support/documents.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 
 // Throws, and so fails the test, unless the text is a valid module.
 inline std::unique_ptr<Document> verified(std::string text) {
   auto document = std::make_unique<Document>(std::move(text));
-  std::vector<Diagnostic> diagnostics = document->diagnostics();
-  Verifier verifier(document->module());
-  verifier.update();
-  for (const Fault& fault : verifier.faults()) diagnostics.push_back(document->locate(fault));
-  for (const Diagnostic& diagnostic : diagnostics) {
+  for (const Diagnostic& diagnostic : all_diagnostics(*document)) {
     if (diagnostic.severity != Severity::kError) continue;
     throw Error(diagnostic.message + " in " +
                 std::string(document->line(document->position_of(diagnostic.where.begin).line)));
@@ -43,6 +38,11 @@ inline Outcome run_seeded(const Module& module, uint64_t seed) {
           context.effects()};
 }
 
+// To look further: --gtest_repeat=100 --gtest_shuffle, which gives each round other seeds.
+inline uint64_t first_seed(uint64_t count) {
+  return GTEST_FLAG_GET(shuffle) ? count * testing::UnitTest::GetInstance()->random_seed() : 0;
+}
+
 inline void expect_contains(const std::string& text, std::string_view part) {
   EXPECT_NE(text.find(part), std::string::npos) << "no `" << part << "` in: " << text;
 }
@@ -57,4 +57,4 @@ void expect_error(Action action, std::string_view part) {
   }
 }
 
-}  // namespace hlod::testing
+}  // namespace hlod::test

@@ -11,7 +11,7 @@
 #include "ir/text/shape_parser.h"
 #include "tests/unit/eval/helpers.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 namespace {
 
 using enum ElementType;
@@ -166,4 +166,4 @@ TEST(Npy, NamesWhatIsWrong) {
 }
 
 }  // namespace
-}  // namespace hlod::testing
+}  // namespace hlod::test

@@ -6,7 +6,7 @@
 #include "tests/support/random_module.h"
 #include "tests/unit/eval/helpers.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 namespace {
 
 // Validation compares the module in memory on many inputs. Running the edited text too shows that
@@ -31,10 +31,8 @@ bool changes_but_keeps_results(uint64_t seed, const std::string& passes) {
   }
 }
 
-// To look further: --gtest_repeat=100 --gtest_shuffle, which gives each round other modules.
 int count_changed(const std::string& passes, uint64_t modules) {
-  const bool explores = GTEST_FLAG_GET(shuffle);
-  const uint64_t first = explores ? modules * ::testing::UnitTest::GetInstance()->random_seed() : 0;
+  const uint64_t first = first_seed(modules);
   int changed = 0;
   for (uint64_t seed = first; seed < first + modules; ++seed)
     changed += changes_but_keeps_results(seed, passes) ? 1 : 0;
@@ -56,4 +54,4 @@ TEST(Passes, TogetherKeepResults) {
 }
 
 }  // namespace
-}  // namespace hlod::testing
+}  // namespace hlod::test

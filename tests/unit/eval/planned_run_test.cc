@@ -9,7 +9,7 @@
 #include "tests/support/random_module.h"
 #include "tests/unit/eval/helpers.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 namespace {
 
 // How a run inside the plan differs from a plain one, once `spoil` has had its way with the plan.
@@ -25,8 +25,7 @@ std::optional<std::string> planned_difference(Unit& unit, uint64_t seed, auto sp
 TEST(PlannedRun, EqualsAPlainRunOnRandomModules) {
   const Pipeline passes =
       parse_pipeline("sort-in-place,slice-in-place,copy-insertion", PassTable::bundled());
-  const uint64_t first =
-      GTEST_FLAG_GET(shuffle) ? 100 * ::testing::UnitTest::GetInstance()->random_seed() : 0;
+  const uint64_t first = first_seed(100);
   for (uint64_t seed = first; seed < first + 100; ++seed) {
     SCOPED_TRACE("random_module(" + std::to_string(seed) + ")");
     HloFile file(random_module(seed));
@@ -101,4 +100,4 @@ TEST(Liveness, FollowsTheOrderOfExecution) {
 }
 
 }  // namespace
-}  // namespace hlod::testing
+}  // namespace hlod::test

@@ -4,7 +4,7 @@
 
 #include "tests/unit/eval/helpers.h"
 
-namespace hlod::testing {
+namespace hlod::test {
 namespace {
 
 constexpr std::string_view kIdentities = R"(
@@ -141,4 +141,4 @@ TEST(Validation, CatchesALoopThatNoLongerEnds) {
 }
 
 }  // namespace
-}  // namespace hlod::testing
+}  // namespace hlod::test

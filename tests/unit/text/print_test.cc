@@ -1,25 +1,19 @@
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <set>
 #include <sstream>
 
 #include "ir/text/document.h"
 #include "ir/text/printer.h"
+#include "tests/support/documents.h"
 
-namespace hlod {
+namespace hlod::test {
 namespace {
 
-// Each NAME.hlo there has beside it NAME.printed, which is what XLA prints for it.
+// Each NAME.hlo in tests/data/syntax has beside it NAME.printed, which is what XLA prints for it.
 constexpr const char* kSamples[] = {"annotations", "arrays",  "async",       "calls",
                                     "collectives", "effects", "elementwise", "linear_algebra"};
-
-std::string sample(const std::string& file) {
-  std::stringstream text;
-  text << std::ifstream("tests/data/syntax/" + file).rdbuf();
-  return text.str();
-}
 
 // With the codes of the diagnostics, one to a line, ahead of the module.
 std::string printed(std::string text) {
@@ -41,8 +35,8 @@ std::string printed_body(const std::string& body) {
 
 class Sample : public testing::TestWithParam<const char*> {
  protected:
-  const std::string source_ = sample(std::string(GetParam()) + ".hlo");
-  const std::string expected_ = sample(std::string(GetParam()) + ".printed");
+  const std::string source_ = sample(std::string("syntax/") + GetParam() + ".hlo");
+  const std::string expected_ = sample(std::string("syntax/") + GetParam() + ".printed");
 };
 INSTANTIATE_TEST_SUITE_P(Syntax, Sample, testing::ValuesIn(kSamples),
                          [](const auto& test) { return test.param; });
@@ -74,7 +68,7 @@ TEST(Samples, HaveEveryOpcodeAndAttribute) {
   std::set<Opcode> opcodes;
   std::string all_text;
   for (const std::string name : kSamples) {
-    const Document document(sample(name + ".hlo"));
+    const Document document(sample("syntax/" + name + ".hlo"));
     all_text += document.text();
     for (const ComputationId computation : document.module().computations()) {
       for (const InstructionId id : document.module().instructions(computation)) {
@@ -223,4 +217,4 @@ TEST(Print, NeedsNoStackForLongChains) {
 }
 
 }  // namespace
-}  // namespace hlod
+}  // namespace hlod::test

@@ -11,28 +11,12 @@
 #include <fstream>
 #include <sstream>
 
-#include "ir/text/document.h"
-#include "ir/verify/verifier.h"
+#include "tests/support/documents.h"
 
-namespace hlod {
+namespace hlod::test {
 namespace {
 
 constexpr std::string_view kSeparator = "// -----\n";
-
-std::string read(const std::filesystem::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
-
-std::vector<Diagnostic> diagnostics_of(const Document& document, bool layout_sensitive) {
-  Verifier verifier(document.module(), {.layout_sensitive = layout_sensitive});
-  verifier.update();
-  std::vector<Diagnostic> all = document.diagnostics();
-  for (const Fault& fault : verifier.faults()) all.push_back(document.locate(fault));
-  std::ranges::sort(all);
-  return all;
-}
 
 std::string comment_for(const Document& document, const Diagnostic& diagnostic) {
   std::string comment = absl::StrCat(
@@ -52,7 +36,7 @@ std::string annotated(const std::string& module_text, bool layout_sensitive) {
     if (!line.starts_with("  //!")) bare += line + "\n";
   }
   const Document document(bare);
-  const std::vector<Diagnostic> diagnostics = diagnostics_of(document, layout_sensitive);
+  const std::vector<Diagnostic> diagnostics = all_diagnostics(document, {layout_sensitive});
   for (auto last = diagnostics.rbegin(); last != diagnostics.rend(); ++last) {
     bare.insert(bare.find('\n', last->where.begin) + 1, comment_for(document, *last));
   }
@@ -62,7 +46,7 @@ std::string annotated(const std::string& module_text, bool layout_sensitive) {
 TEST(VerifierMessages, AreThoseInTheFiles) {
   for (const auto& file : std::filesystem::directory_iterator("tests/data/verify")) {
     const bool layout_sensitive = file.path().stem() == "layouts";
-    const std::string expected = read(file.path());
+    const std::string expected = text_of(file.path());
     std::string actual;
     for (const std::string& part :
          std::vector<std::string>(absl::StrSplit(expected, std::string(kSeparator)))) {
@@ -78,9 +62,9 @@ TEST(VerifierMessages, RealModulesHaveNoErrors) {
   for (const std::string folder : {"jax", "hazards", "legacy"}) {
     for (const auto& file : std::filesystem::directory_iterator("tests/data/" + folder)) {
       if (file.path().extension() != ".hlo") continue;
-      const Document document(read(file.path()));
+      const Document document(text_of(file.path()));
       const bool has_layouts = file.path().string().ends_with(".optimized.hlo");
-      const std::vector<Diagnostic> diagnostics = diagnostics_of(document, has_layouts);
+      const std::vector<Diagnostic> diagnostics = all_diagnostics(document, {has_layouts});
       EXPECT_EQ(diagnostics.empty(), folder != "legacy") << file.path();
       for (const Diagnostic& diagnostic : diagnostics) {
         EXPECT_EQ(diagnostic.severity, Severity::kWarning) << file.path() << diagnostic.message;
@@ -90,4 +74,4 @@ TEST(VerifierMessages, RealModulesHaveNoErrors) {
 }
 
 }  // namespace
-}  // namespace hlod
+}  // namespace hlod::test

@@ -15,8 +15,9 @@
 #include "ir/transaction.h"
 #include "ir/verify/contiguous_slice.h"
 #include "ir/verify/shape_inference.h"
+#include "tests/support/documents.h"
 
-namespace hlod {
+namespace hlod::test {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -198,8 +199,7 @@ TEST(IncrementalVerifier, WorkFollowsTheEditAndNotTheModule) {
       Verifier verifier(document.module());
       verifier.update();
       const uint64_t before = verifier.work();
-      const size_t at = document.text().find(from);
-      document.replace({at, at + from.size()}, to);
+      replace_first(document, from, to);
       verifier.update();
       return verifier.work() - before;
     };
@@ -267,4 +267,4 @@ TEST(ContiguousSlice, StartsAtItsFirstElement) {
 }
 
 }  // namespace
-}  // namespace hlod
+}  // namespace hlod::test
