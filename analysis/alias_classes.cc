@@ -61,7 +61,7 @@ void AliasClasses::dissolve_class_of(Slot value) {
 void AliasClasses::release(ClassId id) {
   classes_[id].members.clear();
   classes_[id].ties.clear();
-  free_classes_.push_back(id);
+  class_ids_.release(id);
 }
 
 void AliasClasses::apply(LinkId tie) {
@@ -81,9 +81,7 @@ AliasClasses::ClassId AliasClasses::enrol(Slot value) {
   ClassId& id = class_of_[value];
   if (id) return id;
   ++work_;
-  if (free_classes_.empty()) free_classes_.push_back({class_count_++});
-  id = free_classes_.back();
-  free_classes_.pop_back();
+  id = class_ids_.allocate();
   classes_[id].members.push_back(value);
   if (dataflow_.merges().is_union(value)) unopened_unions_.push_back(value);
   return id;
@@ -97,9 +95,11 @@ AliasClasses::ClassId AliasClasses::join(Slot a, Slot b) {
   if (classes_[kept].members.size() < classes_[moved].members.size()) std::swap(kept, moved);
   const Class& from = classes_[moved];
   Class& into = classes_[kept];
-  for (Slot member : from.members) class_of_[member] = kept;
-  into.members.insert(into.members.end(), from.members.begin(), from.members.end());
-  into.ties.insert(into.ties.end(), from.ties.begin(), from.ties.end());
+  for (Slot member : from.members) {
+    class_of_[member] = kept;
+    into.members.push_back(member);
+  }
+  for (LinkId tie : from.ties) into.ties.push_back(tie);
   release(moved);
   return kept;
 }

@@ -1,8 +1,6 @@
 // Which SSA values must lie in one buffer.
 #pragma once
 
-#include <absl/container/inlined_vector.h>
-
 #include <vector>
 
 #include "analysis/dataflow.h"
@@ -30,8 +28,8 @@ class AliasClasses {
   using ClassId = Id<struct ClassTag>;
   // A value that nothing ties has none. A tied union is a member, and ties all that it holds.
   struct Class {
-    absl::InlinedVector<Slot, 4> members;
-    absl::InlinedVector<LinkId, 4> ties;
+    SmallList<Slot, 3> members;
+    SmallList<LinkId, 3> ties;
   };
 
   void reconsider(LinkId tie);
@@ -48,8 +46,7 @@ class AliasClasses {
   PagedTable<LinkId, Slot> anchor_of_;  // A member of the class that remembers the tie.
   PagedTable<Slot, ClassId> class_of_;
   PagedTable<ClassId, Class> classes_;
-  std::vector<ClassId> free_classes_;
-  uint32_t class_count_ = 0;
+  IdPool<ClassId> class_ids_;
   uint64_t work_ = 0;
 
   // Of the update in progress.

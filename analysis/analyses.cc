@@ -15,12 +15,9 @@
 namespace hlod {
 
 std::optional<FactKind> fact_kind_named(std::string_view name) {
-  if (name == "dataflow") return FactKind::kDataflow;
-  if (name == "ssa") return FactKind::kSsa;
-  if (name == "points-to") return FactKind::kPointsTo;
-  if (name == "alias") return FactKind::kAlias;
-  if (name == "sharing") return FactKind::kSharing;
-  return std::nullopt;
+  const auto* found = std::ranges::find(kFactKindNames, name);
+  if (found == kFactKindNames.end()) return std::nullopt;
+  return static_cast<FactKind>(found - kFactKindNames.begin());
 }
 
 struct Analyses::State {

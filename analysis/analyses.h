@@ -1,6 +1,7 @@
 // Every incremental analysis of one module, behind one door.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,6 +18,8 @@ class CallGraph;
 class InPlace;
 
 enum class FactKind : uint8_t { kDataflow, kSsa, kPointsTo, kAlias, kSharing };
+inline constexpr std::array<std::string_view, 5> kFactKindNames = {"dataflow", "ssa", "points-to",
+                                                                   "alias", "sharing"};
 std::optional<FactKind> fact_kind_named(std::string_view name);
 
 // Queries answer as of the last `update`, and cost what they return. Lists are in the order of

@@ -32,7 +32,7 @@ std::vector<ComputationId> CallGraph::update(const ChangeSet& changes) {
 void CallGraph::add_site(InstructionId id) {
   const Instruction& instruction = module_[id];
   const ComputationId parent = module_.parent(id);
-  std::vector<InstructionId>& sites = nodes_[parent].sites;
+  auto& sites = nodes_[parent].sites;
   Site site{parent, static_cast<uint32_t>(sites.size()), instruction.opcode, instruction.callees};
   sites.push_back(id);
   count(site, 1);
@@ -44,7 +44,7 @@ void CallGraph::remove_site(InstructionId id) {
   if (found == sites_.end()) return;
   const Site& site = found->second;
   count(site, -1);
-  std::vector<InstructionId>& sites = nodes_[site.parent].sites;
+  auto& sites = nodes_[site.parent].sites;
   sites[site.place] = sites.back();
   sites_.at(sites.back()).place = site.place;
   sites.pop_back();

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "analysis/paged_table.h"
 #include "ir/module.h"
+#include "ir/paged_table.h"
 
 namespace hlod {
 
@@ -32,7 +32,7 @@ class CallGraph {
 
  private:
   struct Node {
-    std::vector<InstructionId> sites;
+    SmallList<InstructionId, 2> sites;
     int32_t sequential_callers = 0, fusion_callers = 0;
     bool is_sequential = true, is_fused = false;
   };
@@ -41,7 +41,7 @@ class CallGraph {
     ComputationId parent;
     uint32_t place = 0;  // In the parent's `sites`.
     Opcode opcode = Opcode::kCall;
-    absl::InlinedVector<ComputationId, 4> callees;
+    Instruction::Callees callees;
   };
 
   void add_site(InstructionId id);

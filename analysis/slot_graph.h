@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "analysis/paged_table.h"
 #include "analysis/slots.h"
+#include "ir/paged_table.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
 #include "ir/attribute.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <array>
+
+#include "ir/text_hash.h"
 
 namespace hlod {
 namespace {
@@ -39,7 +39,7 @@ std::string_view name_of(Attr key) { return kNames[static_cast<size_t>(key)]; }
 
 std::optional<Attr> attribute_named(std::string_view name) {
   static const auto kByName = [] {
-    absl::flat_hash_map<std::string_view, Attr> by_name;
+    TextMap<std::string_view, Attr> by_name;
     for (size_t i = 0; i <= static_cast<size_t>(Attr::kControlPredecessors); ++i) {
       by_name.emplace(kNames[i], static_cast<Attr>(i));
     }
@@ -67,17 +67,22 @@ int64_t Attributes::integer(Attr key, int64_t absent) const {
 
 void Attributes::set(Attribute attribute) {
   const Attr key = attribute.key();
-  const auto after = std::ranges::upper_bound(list_, key, {}, &Attribute::key);
-  if (after != list_.begin() && after[-1].key() == key && key != Attr::kUnknown) {
+  auto& list = list_.unshared();
+  const auto after = std::ranges::upper_bound(list, key, {}, &Attribute::key);
+  if (after != list.begin() && after[-1].key() == key && key != Attr::kUnknown) {
     after[-1] = std::move(attribute);
   } else {
-    list_.insert(after, std::move(attribute));
+    list.insert(after, std::move(attribute));
   }
 }
 
 void Attributes::erase(Attr key) {
-  list_.erase(std::ranges::lower_bound(list_, key, {}, &Attribute::key),
-              std::ranges::upper_bound(list_, key, {}, &Attribute::key));
+  if (!has(key)) return;
+  auto& list = list_.unshared();
+  list.erase(std::ranges::lower_bound(list, key, {}, &Attribute::key),
+             std::ranges::upper_bound(list, key, {}, &Attribute::key));
 }
+
+bool operator==(const Attributes& a, const Attributes& b) { return std::ranges::equal(a, b); }
 
 }  // namespace hlod

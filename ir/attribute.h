@@ -39,6 +39,9 @@ enum class Attr : uint8_t {
 };
 // clang-format on
 inline bool names_callees(Attr key) { return key >= Attr::kBody && key <= Attr::kTrueComputation; }
+inline bool lists_callees(Attr key) {  // In braces.
+  return key == Attr::kBranchComputations || key == Attr::kCalledComputations;
+}
 
 std::string_view name_of(Attr key);
 std::optional<Attr> attribute_named(std::string_view name);
@@ -70,14 +73,16 @@ class Attribute {
   Shared<Rep> rep_;
 };
 
-// The attributes of one instruction, ordered by key. Only kUnknown may repeat.
+// The attributes of one instruction, ordered by key. Only kUnknown may repeat. Copies share the
+// list until one of them changes it.
 class Attributes {
  public:
-  auto begin() const { return list_.begin(); }
-  auto end() const { return list_.end(); }
+  const Attribute* begin() const { return list_ ? list_->data() : nullptr; }
+  const Attribute* end() const { return list_ ? list_->data() + list_->size() : nullptr; }
+  bool empty() const { return begin() == end(); }
 
   const Attribute* find(Attr key) const {
-    for (const Attribute& attribute : list_) {
+    for (const Attribute& attribute : *this) {
       if (attribute.key() == key) return &attribute;
     }
     return nullptr;
@@ -93,10 +98,10 @@ class Attributes {
   void set(Attribute attribute);
   void erase(Attr key);
 
-  friend bool operator==(const Attributes&, const Attributes&) = default;
+  friend bool operator==(const Attributes& a, const Attributes& b);
 
  private:
-  absl::InlinedVector<Attribute, 2> list_;
+  Shared<absl::InlinedVector<Attribute, 3>> list_;
 };
 
 }  // namespace hlod

@@ -19,6 +19,7 @@ bool ChangeFeed::empty() const {
 ChangeSet ChangeFeed::take() {
   if (!std::exchange(everything_, false)) {
     return {.instructions = instructions_.take(),
+            .reshaped = reshaped_.take(),
             .users_changed = users_changed_.take(),
             .computations = computations_.take(),
             .callers_changed = callers_changed_.take(),
@@ -30,8 +31,6 @@ ChangeSet ChangeFeed::take() {
     all.computations.push_back(computation);
     for (const InstructionId id : module_.instructions(computation)) all.instructions.push_back(id);
   }
-  all.users_changed = all.instructions;
-  all.callers_changed = all.computations;
   return all;
 }
 

@@ -14,6 +14,8 @@ struct ChangeSet {
   // Added, removed, moved, or changed in any field or control predecessor. When a shape changes,
   // the users are not listed: walk them.
   std::vector<InstructionId> instructions;
+  // Those of them that were added or got another shape, if only for a while.
+  std::vector<InstructionId> reshaped;
   // Gained or lost a user or a control successor.
   std::vector<InstructionId> users_changed;
   // Added, removed, renamed, or with another root, parameter list or thread. When the shape of
@@ -23,7 +25,8 @@ struct ChangeSet {
   std::vector<ComputationId> callers_changed;
   // The header, the stack-frame tables, or which computation is the entry.
   bool header = false;
-  // Set in a feed's first change set, whose lists hold the whole module in order.
+  // Set in a feed's first change set, where `instructions` and `computations` hold the whole
+  // module in order, and the other lists nothing.
   bool everything = false;
 };
 
@@ -48,7 +51,7 @@ class ChangeFeed {
   const Module& module_;
   bool everything_;
   bool header_ = false;
-  IdSet<InstructionId> instructions_, users_changed_;
+  IdSet<InstructionId> instructions_, reshaped_, users_changed_;
   IdSet<ComputationId> computations_, callers_changed_;
 };
 

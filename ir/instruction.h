@@ -1,28 +1,29 @@
 #pragma once
 
-#include <absl/container/inlined_vector.h>
-
-#include <string>
-
 #include "ir/attribute.h"
 #include "ir/id.h"
 #include "ir/literal.h"
+#include "ir/name.h"
 #include "ir/opcode.h"
 #include "ir/shape.h"
 #include "ir/shared.h"
+#include "ir/small_list.h"
 
 namespace hlod {
 
 // What an instruction says. The module keeps where it stands and who uses it.
 struct Instruction {
-  std::string name;  // Without `%`. Empty for a nested operand, which nothing can name.
+  using Operands = SmallList<InstructionId, 3>;
+  using Callees = SmallList<ComputationId, 2>;
+
+  Name name;  // Without `%`. Empty for a nested operand, which nothing can name.
   Opcode opcode = Opcode::kPlaceholder;
-  int32_t parameter_number = -1;
   Shape shape;
-  absl::InlinedVector<InstructionId, 4> operands;
+  Operands operands;
   // while: body, condition. conditional: the branches, true first. select-and-scatter: select,
   // scatter. Of an asynchronous chain, only the start has one.
-  absl::InlinedVector<ComputationId, 4> callees;
+  Callees callees;
+  int32_t parameter_number = -1;
   Attributes attributes;
   Shared<Literal> literal;  // Of a constant.
 

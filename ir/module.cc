@@ -96,14 +96,15 @@ ComputationId Module::find_computation(std::string_view name) const {
   return found.empty() ? ComputationId{} : found.front();
 }
 
-std::vector<ComputationId> Module::find_computations(std::string_view name) const {
-  const auto found = names_->computations(name);
-  return {found.begin(), found.end()};
+std::span<const ComputationId> Module::find_computations(std::string_view name) const {
+  return names_->computations(name);
 }
 
 std::string Module::unused_name(std::string_view stem) { return names_->unused_name(stem); }
 
 void Module::reserve(size_t instruction_count) { names_->reserve(instruction_count); }
+
+void Module::prefetch(std::string_view name) const { names_->prefetch(name); }
 
 template <typename Key>
 void Module::report(IdSet<Key> ChangeFeed::*set, Key key) {
@@ -189,12 +190,13 @@ void Module::leave_parameters(InstructionId id) {
   const auto sorted = parameters(parent(id));
   const auto rank = parameter_rank(*this);
   auto& list = computations_[parent(id)].parameters;
-  list.erase(list.begin() +
-             (std::ranges::lower_bound(sorted, rank(id), {}, rank) - sorted.begin()));
+  InstructionId* const place =
+      list.begin() + (std::ranges::lower_bound(sorted, rank(id), {}, rank) - sorted.begin());
+  list.erase(place, place + 1);
   report(&ChangeFeed::computations_, parent(id));
 }
 
-void Module::place(InstructionId id, ComputationId computation, Instruction instruction,
+void Module::place(InstructionId id, ComputationId computation, Instruction&& instruction,
                    InstructionId before) {
   InstructionNode& node = instructions_[id];
   node.instruction = std::move(instruction);
@@ -205,6 +207,7 @@ void Module::place(InstructionId id, ComputationId computation, Instruction inst
   names_->insert(id);
   enter_parameters(id);
   report(&ChangeFeed::instructions_, id);
+  report(&ChangeFeed::reshaped_, id);
 }
 
 InstructionId Module::add(ComputationId computation, Instruction instruction,
@@ -221,7 +224,9 @@ void Module::update(InstructionId id, Instruction instruction) {
   if (same_count) {
     // One by one, so that the other operands of a wide tuple do not count as changed.
     for (uint32_t i = 0; i < current.operands.size(); ++i) {
-      set_operand(id, i, instruction.operands[i]);
+      if (current.operands[i] != instruction.operands[i]) {
+        set_operand(id, i, instruction.operands[i]);
+      }
     }
     if (same_but_for_operands(current, instruction)) return;
   }
@@ -229,8 +234,11 @@ void Module::update(InstructionId id, Instruction instruction) {
   const bool renumbers = current.opcode != instruction.opcode ||
                          current.parameter_number != instruction.parameter_number;
   const bool changes_callees = current.callees != instruction.callees;
-  if (current.shape != instruction.shape && (is_root(id) || current.opcode == Opcode::kParameter)) {
-    report(&ChangeFeed::computations_, parent(id));
+  if (current.shape != instruction.shape) {
+    report(&ChangeFeed::reshaped_, id);
+    if (is_root(id) || current.opcode == Opcode::kParameter) {
+      report(&ChangeFeed::computations_, parent(id));
+    }
   }
 
   if (renames) names_->erase(id);
@@ -348,10 +356,11 @@ void Module::update(ComputationId id, Computation computation) {
 }
 
 void Module::set_root(ComputationId id, InstructionId root) {
-  if ((*this)[id].root == root) return;
-  Computation computation = (*this)[id];
-  computation.root = root;
-  update(id, std::move(computation));
+  Computation& current = computations_[id].computation;
+  if (current.root == root) return;
+  if (transaction_) transaction_->log_.emplace_back(Transaction::ComputationUpdated{id, current});
+  current.root = root;
+  report(&ChangeFeed::computations_, id);
 }
 
 void Module::move(ComputationId id, ComputationId before) {
@@ -386,10 +395,10 @@ void Module::set_entry(ComputationId id) {
   report_header();
 }
 
-void Module::set_header(ModuleHeader header) {
-  if (*header_ == header) return;
+void Module::set_header(Shared<ModuleHeader> header) {
+  if (*header_ == *header) return;
   if (transaction_) transaction_->log_.emplace_back(Transaction::HeaderSet{header_});
-  header_ = Shared<ModuleHeader>(std::move(header));
+  header_ = std::move(header);
   report_header();
 }
 

@@ -12,6 +12,7 @@
 #include "ir/instruction.h"
 #include "ir/module_header.h"
 #include "ir/ordered_table.h"
+#include "ir/small_list.h"
 
 namespace hlod {
 
@@ -108,7 +109,7 @@ class Module {
   // All of that name, in order.
   std::vector<InstructionId> find_all(std::string_view name) const;
   std::vector<InstructionId> find_all(ComputationId scope, std::string_view name) const;
-  std::vector<ComputationId> find_computations(std::string_view name) const;
+  std::span<const ComputationId> find_computations(std::string_view name) const;
   // `stem` or `stem.N`, which no instruction or computation has. A numeric suffix is replaced.
   std::string unused_name(std::string_view stem);
 
@@ -130,9 +131,13 @@ class Module {
   void remove(ComputationId id);  // With its instructions. It must have no callers.
 
   void set_entry(ComputationId id);
-  void set_header(ModuleHeader header);
+  void set_header(ModuleHeader header) { set_header(Shared(std::move(header))); }
+  void set_header(Shared<ModuleHeader> header);
   void set_stack_frames(StackFrameTables tables);
+
+  // Hints from a reader of large modules: how many instructions will come, and which name soon.
   void reserve(size_t instruction_count);
+  void prefetch(std::string_view name) const;
 
  private:
   friend class ChangeFeed;
@@ -142,23 +147,23 @@ class Module {
   struct InstructionNode {
     Instruction instruction;
     ComputationId parent;
-    absl::InlinedVector<Use, 2> uses;
+    SmallList<Use, 2> uses;
     // For each operand and then each callee, where this instruction stands in its list of uses,
     // so that an edge is removed in constant time however many there are.
-    absl::InlinedVector<uint32_t, 4> use_slots;
+    SmallList<uint32_t, 3> use_slots;
   };
   struct ComputationNode {
     Computation computation;
     OrderedList<InstructionId> instructions;
-    absl::InlinedVector<Use, 2> callers;
-    mutable std::vector<InstructionId> parameters;
+    SmallList<Use, 2> callers;
+    mutable SmallList<InstructionId, 2> parameters;
     mutable bool parameters_sorted = true;
   };
 
   const OrderedList<InstructionId>& list(ComputationId id) const {
     return computations_[id].instructions;
   }
-  void place(InstructionId id, ComputationId computation, Instruction instruction,
+  void place(InstructionId id, ComputationId computation, Instruction&& instruction,
              InstructionId before);
   void place(ComputationId id, Computation computation, ComputationId before);
   void connect_operand(InstructionId id, uint32_t index);

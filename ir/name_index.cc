@@ -5,18 +5,14 @@
 namespace hlod {
 
 void NameIndex::insert(InstructionId id) {
-  const std::string& name = module_[id].name;
-  if (name.empty() || bearers_.insert(id).second) return;
+  const std::string_view name = module_[id].name;
+  if (name.empty() || bearers_.insert(id)) return;
   namesakes_.try_emplace(name, ByPlace{&module_}).first->second.insert(id);
 }
 
 void NameIndex::erase(InstructionId id) {
-  const std::string& name = module_[id].name;
-  if (name.empty()) return;
-  if (const auto bearer = bearers_.find(id); bearer != bearers_.end() && *bearer == id) {
-    bearers_.erase(bearer);
-    return;
-  }
+  const std::string_view name = module_[id].name;
+  if (name.empty() || bearers_.erase(id)) return;
   const auto namesakes = namesakes_.find(name);
   namesakes->second.erase(id);
   if (namesakes->second.empty()) namesakes_.erase(namesakes);
@@ -32,14 +28,14 @@ void NameIndex::insert(ComputationId id) {
 void NameIndex::erase(ComputationId id) {
   if (module_[id].is_implicit) return;
   const auto list = computations_.find(module_[id].name);
-  list->second.erase(std::ranges::find(list->second, id));
+  ComputationId* const place = std::ranges::find(list->second, id);
+  list->second.erase(place, place + 1);
   if (list->second.empty()) computations_.erase(list);
 }
 
 InstructionId NameIndex::first(ComputationId scope, std::string_view name) const {
-  InstructionId found;
-  const auto bearer = bearers_.find(name);
-  if (bearer != bearers_.end() && module_.parent(*bearer) == scope) found = *bearer;
+  InstructionId found = bearers_.find(name);
+  if (found && module_.parent(found) != scope) found = {};
   if (namesakes_.empty()) return found;
   const auto namesakes = namesakes_.find(name);
   if (namesakes == namesakes_.end()) return found;
@@ -51,8 +47,8 @@ InstructionId NameIndex::first(ComputationId scope, std::string_view name) const
 std::vector<InstructionId> NameIndex::all(ComputationId scope, std::string_view name) const {
   const auto in_scope = [&](InstructionId id) { return !scope || module_.parent(id) == scope; };
   std::vector<InstructionId> found;
-  if (const auto bearer = bearers_.find(name); bearer != bearers_.end() && in_scope(*bearer)) {
-    found.push_back(*bearer);
+  if (const InstructionId bearer = bearers_.find(name); bearer && in_scope(bearer)) {
+    found.push_back(bearer);
   }
   if (const auto namesakes = namesakes_.find(name); namesakes != namesakes_.end()) {
     const auto& ids = namesakes->second;
@@ -71,7 +67,7 @@ std::span<const ComputationId> NameIndex::computations(std::string_view name) co
 }
 
 bool NameIndex::is_taken(std::string_view name) const {
-  return bearers_.contains(name) || namesakes_.contains(name) || computations_.contains(name);
+  return bearers_.find(name) || namesakes_.contains(name) || computations_.contains(name);
 }
 
 std::string NameIndex::unused_name(std::string_view stem) {

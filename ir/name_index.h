@@ -1,14 +1,14 @@
 #pragma once
 
 #include <absl/container/btree_set.h>
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ir/module.h"
+#include "ir/name_table.h"
+#include "ir/text_hash.h"
 
 namespace hlod {
 
@@ -16,13 +16,14 @@ namespace hlod {
 // list, and erased before it leaves or is renamed.
 class NameIndex {
  public:
-  explicit NameIndex(const Module& module) : module_(module), bearers_(0, {&module}, {&module}) {}
+  explicit NameIndex(const Module& module) : module_(module), bearers_(module) {}
 
   void insert(InstructionId id);
   void erase(InstructionId id);
   void insert(ComputationId id);
   void erase(ComputationId id);
   void reserve(size_t instructions) { bearers_.reserve(instructions); }
+  void prefetch(std::string_view name) const { bearers_.prefetch(name); }
 
   InstructionId first(ComputationId scope, std::string_view name) const;
   // Unsorted. Without a scope, from the whole module.
@@ -34,15 +35,6 @@ class NameIndex {
   void forget_suffixes() { last_suffixes_.clear(); }
 
  private:
-  // Hashes and compares ids by their names, so that the set stores no string.
-  struct ByName {
-    using is_transparent = void;
-    const Module* module;
-    std::string_view name(InstructionId id) const { return (*module)[id].name; }
-    static std::string_view name(std::string_view name) { return name; }
-    size_t operator()(auto key) const { return absl::Hash<std::string_view>()(name(key)); }
-    bool operator()(auto a, auto b) const { return name(a) == name(b); }
-  };
   // By computation, then by order. A computation sorts ahead of its instructions.
   struct ByPlace {
     using is_transparent = void;
@@ -52,21 +44,15 @@ class NameIndex {
     static Place place(ComputationId id) { return {id, 0}; }
     bool operator()(auto a, auto b) const { return place(a) < place(b); }
   };
-  struct TextHash {
-    using is_transparent = void;
-    size_t operator()(std::string_view text) const { return absl::Hash<std::string_view>()(text); }
-  };
-  template <typename Value>
-  using ByText = absl::flat_hash_map<std::string, Value, TextHash, std::equal_to<>>;
 
   bool is_taken(std::string_view name) const;
 
   const Module& module_;
   // In a dump every name has one bearer. Those who come to a name later are namesakes.
-  absl::flat_hash_set<InstructionId, ByName, ByName> bearers_;
-  ByText<absl::btree_set<InstructionId, ByPlace>> namesakes_;
-  ByText<absl::InlinedVector<ComputationId, 2>> computations_;
-  ByText<uint64_t> last_suffixes_;
+  NameTable bearers_;
+  TextMap<std::string, absl::btree_set<InstructionId, ByPlace>> namesakes_;
+  TextMap<std::string, SmallList<ComputationId, 2>> computations_;
+  TextMap<std::string, uint64_t> last_suffixes_;
 };
 
 }  // namespace hlod

@@ -1,8 +1,8 @@
 #include "ir/opcode.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
+
+#include "ir/text_hash.h"
 
 namespace hlod {
 namespace {
@@ -196,7 +196,7 @@ const OpcodeInfo& info(Opcode opcode) {
 
 std::optional<Opcode> opcode_named(std::string_view name) {
   static const auto kByName = [] {
-    absl::flat_hash_map<std::string_view, Opcode> by_name;
+    TextMap<std::string_view, Opcode> by_name;
     for (int i = 0; i < static_cast<int>(Opcode::kOpaque); ++i) {
       by_name.emplace(name_of(static_cast<Opcode>(i)), static_cast<Opcode>(i));
     }

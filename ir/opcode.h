@@ -62,6 +62,9 @@ struct OpcodeInfo {
 
 const OpcodeInfo& info(Opcode opcode);
 inline std::string_view name_of(Opcode opcode) { return info(opcode).name; }
+inline bool continues_async(Opcode opcode) {
+  return opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone;
+}
 // Never kOpaque or kPlaceholder.
 std::optional<Opcode> opcode_named(std::string_view name);
 

@@ -7,6 +7,8 @@
 #include <memory>
 #include <vector>
 
+#include "ir/id.h"
+
 namespace hlod {
 
 template <typename Key>
@@ -51,24 +53,20 @@ class OrderedTable {
 
   Node& operator[](Key key) { return slot(key).node; }
   const Node& operator[](Key key) const { return slot(key).node; }
-  bool contains(Key key) const { return key.index < capacity_ && slot(key).label != 0; }
-  uint32_t capacity() const { return capacity_; }
+  bool contains(Key key) const { return key.index < capacity() && slot(key).label != 0; }
+  uint32_t capacity() const { return ids_.end(); }
   Key next(Key key) const { return slot(key).next; }
   Key previous(Key key) const { return slot(key).previous; }
   uint64_t label(Key key) const { return slot(key).label; }
   Range range(const List& list) const { return {Iterator(this, list.first)}; }
 
   Key allocate() {
-    if (!free_.empty()) {
-      const Key key = free_.back();
-      free_.pop_back();
-      return key;
-    }
-    if (capacity_ % kChunkSize == 0) chunks_.push_back(std::make_unique<Chunk>());
-    return Key{capacity_++};
+    const Key key = ids_.allocate();
+    if (key.index / kChunkSize == chunks_.size()) chunks_.push_back(std::make_unique<Chunk>());
+    return key;
   }
   // For a key that is in no list.
-  void release(Key key) { free_.push_back(key); }
+  void release(Key key) { ids_.release(key); }
 
   // Inserts ahead of `before`, or at the end if that is none.
   void link(List& list, Key key, Key before) {
@@ -90,7 +88,7 @@ class OrderedTable {
   }
 
  private:
-  static constexpr uint32_t kChunkSize = 256;
+  static constexpr uint32_t kChunkSize = 128;
   static constexpr uint64_t kGap = uint64_t{1} << 30;
 
   struct Slot {
@@ -118,8 +116,7 @@ class OrderedTable {
   }
 
   std::vector<std::unique_ptr<Chunk>> chunks_;
-  std::vector<Key> free_;
-  uint32_t capacity_ = 0;
+  IdPool<Key> ids_;
 };
 
 }  // namespace hlod

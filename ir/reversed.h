@@ -8,11 +8,11 @@ namespace hlod {
 template <typename List>
 auto reversed(const List& list) {
   struct Range {
-    decltype(std::rbegin(list)) first, last;
+    std::reverse_iterator<decltype(list.begin())> first, last;
     auto begin() const { return first; }
     auto end() const { return last; }
   };
-  return Range{std::rbegin(list), std::rend(list)};
+  return Range{std::reverse_iterator(list.end()), std::reverse_iterator(list.begin())};
 }
 
 }  // namespace hlod

@@ -101,7 +101,7 @@ void append_layout(std::string& out, const Layout& layout) {
 
 void append_shape(std::string& out, const Shape& shape, bool with_layout) {
   const auto append_part = [&](const Shape& part) {
-    with_layout ? void(out += part.text()) : append_shape(out, part, false);
+    out += with_layout ? part.text() : part.text_without_layout();
   };
   if (shape.is_unknown()) {
     out += '?';
@@ -150,11 +150,7 @@ Shape::Shape(Rep rep) {
   rep_ = Shared<Rep>(std::move(rep));
 }
 
-Shape::Shape() {
-  // One for each thread, or threads that parse would contend for its count of owners.
-  thread_local const Shape unknown{Rep{}};
-  rep_ = unknown.rep_;
-}
+const Shape::Rep Shape::kUnknown;
 
 Shape Shape::array(ElementType type, Ints dimensions, Layout layout, uint64_t dynamic) {
   if (dimensions.size() > limits::kRank) {
@@ -182,7 +178,7 @@ Shape Shape::tuple(std::vector<Shape> elements) {
   Rep rep{.type = ElementType::kTuple, .depth = 1};
   rep.element_nodes.reserve(elements.size());
   for (const Shape& element : elements) {
-    rep.depth = std::max<uint8_t>(rep.depth, element.rep_->depth + 1);
+    rep.depth = std::max<uint8_t>(rep.depth, element.rep().depth + 1);
     rep.element_nodes.push_back(rep.node_count);
     rep.node_count += element.node_count();
     // Inferred shapes share their parts, so a short text could describe an enormous one.
@@ -214,8 +210,14 @@ Shape Shape::with_layout(Layout layout) const {
   return array(type(), dimensions(), std::move(layout), dynamic_mask());
 }
 
+int64_t Shape::leaf_count() const {
+  int64_t count = is_tuple() ? 0 : 1;
+  for (const Shape& element : elements()) count += element.leaf_count();
+  return count;
+}
+
 int64_t Shape::element_containing(uint32_t node) const {
-  return std::ranges::upper_bound(rep_->element_nodes, node) - rep_->element_nodes.begin() - 1;
+  return std::ranges::upper_bound(rep().element_nodes, node) - rep().element_nodes.begin() - 1;
 }
 
 std::optional<uint32_t> Shape::node_at(IntSpan index) const {
@@ -247,7 +249,7 @@ const Shape& Shape::subshape(uint32_t node) const {
 int64_t Shape::byte_size() const {
   if (!is_array()) {
     int64_t sum = 0;
-    for (const Shape& part : rep_->elements) sum = std::min(sum + part.byte_size(), kMostBytes);
+    for (const Shape& part : rep().elements) sum = std::min(sum + part.byte_size(), kMostBytes);
     return sum;
   }
   const int64_t alignment = layout().tail_padding_elements;
@@ -257,25 +259,19 @@ int64_t Shape::byte_size() const {
   return divide_up(saturating_product(count, layout().element_bits), 8);
 }
 
-const std::string& Shape::text() const {
-  std::string* known = rep_->text.text.load(std::memory_order_acquire);
+const std::string& Shape::remembered_text(const LazyText& lazy, bool with_layout) const {
+  std::string* known = lazy.text.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
   auto made = std::make_unique<std::string>();
-  append_shape(*made, *this, true);
-  return rep_->text.text.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
-}
-
-std::string Shape::text_without_layout() const {
-  std::string text;
-  append_shape(text, *this, false);
-  return text;
+  append_shape(*made, *this, with_layout);
+  return lazy.text.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
 }
 
 bool Shape::deep_equal(const Shape& a, const Shape& b) {
   const auto fields = [](const Rep& rep) {
     return std::tie(rep.type, rep.dynamic, rep.dimensions, rep.layout, rep.elements);
   };
-  return fields(*a.rep_) == fields(*b.rep_);
+  return fields(a.rep()) == fields(b.rep());
 }
 
 bool equal_ignoring_layout(const Shape& a, const Shape& b) {

@@ -1,6 +1,7 @@
 // Shapes: immutable, cheap to copy, and independent of any module.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -38,7 +39,7 @@ class Shape {
  public:
   static constexpr int64_t kUnbounded = INT64_MIN;  // The dimension `?`.
 
-  Shape();  // Unknown.
+  Shape() = default;  // Unknown.
 
   // Bit d of `dynamic` makes dimension d a bound, `<=n`. Throws Error for a negative size,
   // a layout that is no permutation, and past the limits on rank and element count.
@@ -50,8 +51,8 @@ class Shape {
   static Shape opaque();
   static Shape buffer(Shape contents);
 
-  ElementType type() const { return rep_->type; }
-  bool is_unknown() const { return type() == ElementType::kUnknown; }
+  ElementType type() const { return rep().type; }
+  bool is_unknown() const { return !rep_; }
   bool is_array() const { return is_array_type(type()); }
   bool is_tuple() const { return type() == ElementType::kTuple; }
   bool is_token() const { return type() == ElementType::kToken; }
@@ -59,28 +60,32 @@ class Shape {
   bool is_scalar() const { return is_array() && rank() == 0; }
 
   // Of arrays. Other shapes have no dimensions.
-  int64_t rank() const { return static_cast<int64_t>(rep_->dimensions.size()); }
-  const Ints& dimensions() const { return rep_->dimensions; }
-  int64_t dimension(int64_t d) const { return rep_->dimensions[d]; }
-  uint64_t dynamic_mask() const { return rep_->dynamic; }
-  bool is_dynamic(int64_t d) const { return (rep_->dynamic >> d & 1) != 0; }
-  const Layout& layout() const { return rep_->layout; }
-  int64_t element_count() const { return rep_->element_count; }  // `?` counts as one.
+  int64_t rank() const { return static_cast<int64_t>(rep().dimensions.size()); }
+  const Ints& dimensions() const { return rep().dimensions; }
+  int64_t dimension(int64_t d) const { return rep().dimensions[d]; }
+  uint64_t dynamic_mask() const { return rep().dynamic; }
+  bool is_dynamic(int64_t d) const { return (rep().dynamic >> d & 1) != 0; }
+  bool has_unbounded_dimension() const {
+    return dynamic_mask() != 0 && std::ranges::count(dimensions(), kUnbounded) > 0;
+  }
+  const Layout& layout() const { return rep().layout; }
+  int64_t element_count() const { return rep().element_count; }  // `?` counts as one.
   Shape with_type(ElementType type) const;
   Shape with_layout(Layout layout) const;
 
   // Of tuples. Other shapes have no elements.
   std::span<const Shape> elements() const {
-    return is_tuple() ? std::span<const Shape>(rep_->elements) : std::span<const Shape>();
+    return is_tuple() ? std::span<const Shape>(rep().elements) : std::span<const Shape>();
   }
-  const Shape& element(int64_t i) const { return rep_->elements[i]; }
+  const Shape& element(int64_t i) const { return rep().elements[i]; }
   int64_t tuple_size() const { return static_cast<int64_t>(elements().size()); }
-  const Shape& buffer_contents() const { return rep_->elements[0]; }
+  int64_t leaf_count() const;  // Of the shapes within it, or itself, that are no tuples.
+  const Shape& buffer_contents() const { return rep().elements[0]; }
 
   // Nodes number a shape and all shapes within it in preorder: 0 is the whole, and a subshape
   // covers a contiguous range. Analyses use them in place of indices.
-  uint32_t node_count() const { return rep_->node_count; }
-  uint32_t element_node(int64_t i) const { return rep_->element_nodes[i]; }
+  uint32_t node_count() const { return rep().node_count; }
+  uint32_t element_node(int64_t i) const { return rep().element_nodes[i]; }
   int64_t element_containing(uint32_t node) const;  // For node > 0.
   std::optional<uint32_t> node_at(IntSpan index) const;
   ShapeIndex index_of(uint32_t node) const;
@@ -89,14 +94,15 @@ class Shape {
   // Padded as the layout's tiles ask. A tuple takes the sum of its elements.
   int64_t byte_size() const;
 
-  const std::string& text() const;  // "f32[2,3]{1,0}", as XLA prints it. Remembered.
-  std::string text_without_layout() const;
+  // "f32[2,3]{1,0}" and "f32[2,3]", as XLA prints them. Both are remembered.
+  const std::string& text() const { return remembered_text(rep().text, true); }
+  const std::string& text_without_layout() const { return remembered_text(rep().bare_text, false); }
 
   // Equal in every respect, layouts included.
   friend bool operator==(const Shape& a, const Shape& b) {
-    return a.rep_.get() == b.rep_.get() || (a.rep_->hash == b.rep_->hash && deep_equal(a, b));
+    return a.rep_.get() == b.rep_.get() || (a.rep().hash == b.rep().hash && deep_equal(a, b));
   }
-  size_t hash() const { return rep_->hash; }
+  size_t hash() const { return rep().hash; }
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const Shape& shape) {
     return Hash::combine(std::move(hash), shape.hash());
@@ -121,12 +127,16 @@ class Shape {
     Layout layout;
     std::vector<Shape> elements;
     std::vector<uint32_t> element_nodes;
-    LazyText text;
+    LazyText text, bare_text;
   };
   explicit Shape(Rep rep);
+  const std::string& remembered_text(const LazyText& lazy, bool with_layout) const;
   static bool deep_equal(const Shape& a, const Shape& b);
 
-  Shared<Rep> rep_;
+  const Rep& rep() const { return rep_ ? *rep_ : kUnknown; }
+
+  static const Rep kUnknown;
+  Shared<Rep> rep_;  // None if unknown, which so costs nothing to make or to copy.
 };
 
 // The same types, dimensions and tuple structure; layouts and `<=` may differ.

@@ -29,6 +29,14 @@ class Shared {
   const T& operator*() const { return box_->value; }
   const T* operator->() const { return &box_->value; }
   const T* get() const { return box_ ? &box_->value : nullptr; }
+  // To change the value for this owner alone: it is copied if there are others, and made if there
+  // is none.
+  T& unshared() {
+    if (!box_ || box_->owners.load(std::memory_order_acquire) > 1) {
+      *this = Shared(box_ ? box_->value : T{});
+    }
+    return box_->value;
+  }
 
  private:
   struct Box {

@@ -56,7 +56,7 @@ void Transaction::undo() {
       [&](ComputationMoved& e) { module.move(e.id, e.old_next); },
       [&](ComputationRemoved& e) { module.place(e.id, std::move(e.old), e.old_next); },
       [&](EntrySet& e) { module.set_entry(e.old); },
-      [&](HeaderSet& e) { module.set_header(*e.old); },
+      [&](HeaderSet& e) { module.set_header(e.old); },
   };
   for (; !log_.empty(); log_.pop_back()) std::visit(reverse, log_.back());
   module.transaction_ = outer_;

@@ -215,7 +215,7 @@ std::string explain(const Module& module, const Copy& copy,
 }
 
 std::string explain(const Module& module, const Copy& copy) {
-  return explain(module, copy, [&](InstructionId id) { return module[id].name; });
+  return explain(module, copy, [&](InstructionId id) { return module[id].name.str(); });
 }
 
 }  // namespace hlod

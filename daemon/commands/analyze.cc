@@ -20,7 +20,7 @@ Command analyze_command() {
                           .value_name = "KIND",
                           .help = "The analysis",
                           .required = true,
-                          .choices = {"dataflow", "ssa", "points-to", "alias", "sharing"}},
+                          .choices = {kFactKindNames.begin(), kFactKindNames.end()}},
                          no_verify_parameter()},
           .examples = {"hlod analyze model.hlo --kind alias",
                        "hlod analyze model.hlo --kind ssa --daemon"},

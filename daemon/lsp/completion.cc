@@ -101,7 +101,7 @@ class Completer {
         std::string_view(typing_.prefix).substr(typing_.prefix.starts_with('%') ? 1 : 0);
     Key id = module_.previous(user);
     for (size_t n = 0; id && n < kReach && items_.size() < kMostNames; ++n) {
-      if (module_[id].name.starts_with(prefix)) add_name(id);
+      if (std::string_view(module_[id].name).starts_with(prefix)) add_name(id);
       id = module_.previous(id);
     }
     is_incomplete_ = id || !prefix.empty();
@@ -115,7 +115,7 @@ class Completer {
   }
 
   void add_name(InstructionId id) {
-    add_name(module_[id].name, kVariable, shape_summary(module_[id].shape));
+    add_name(module_[id].name.str(), kVariable, shape_summary(module_[id].shape));
   }
 
   void add_name(ComputationId id) {

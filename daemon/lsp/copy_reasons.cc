@@ -11,7 +11,7 @@ namespace hlod {
 namespace {
 
 std::pair<std::string, std::string> key_of(const Module& module, InstructionId id) {
-  return {module[module.parent(id)].name, module[id].name};
+  return {module[module.parent(id)].name, module[id].name.str()};
 }
 
 std::string reason_text(const Module& module, const Copy& copy) {

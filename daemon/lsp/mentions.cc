@@ -113,10 +113,6 @@ class MentionFinder {
   std::vector<Mention> found_;
 };
 
-bool continues_async(Opcode opcode) {
-  return opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone;
-}
-
 std::vector<InstructionId> mentioners(const Module& module, Symbol symbol) {
   std::vector<InstructionId> found;
   if (const InstructionId id = symbol.instruction) {
@@ -137,8 +133,9 @@ std::vector<InstructionId> mentioners(const Module& module, Symbol symbol) {
 
 }  // namespace
 
-const std::string& name_of(const Module& module, Symbol symbol) {
-  return symbol.instruction ? module[symbol.instruction].name : module[symbol.computation].name;
+std::string name_of(const Module& module, Symbol symbol) {
+  return symbol.instruction ? module[symbol.instruction].name.str()
+                            : module[symbol.computation].name;
 }
 
 Span definition_of(const Document& document, Symbol symbol) {

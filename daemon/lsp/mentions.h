@@ -18,7 +18,7 @@ struct Symbol {
   friend bool operator==(const Symbol&, const Symbol&) = default;
 };
 
-const std::string& name_of(const Module& module, Symbol symbol);
+std::string name_of(const Module& module, Symbol symbol);
 // Of its name. What has none, such as a nested operand, is found by its opcode.
 Span definition_of(const Document& document, Symbol symbol);
 

@@ -93,7 +93,7 @@ Json workspace_symbols(Call& call) {
     for (const View& view : views_of(*document, call.client())) {
       for_each_symbol(view.module(), !query.empty(), [&](Symbol symbol) {
         call.throw_if_cancelled();
-        const std::string& name = name_of(view.module(), symbol);
+        const std::string name = name_of(view.module(), symbol);
         Json::Array& list = name == query ? exact : others;
         if (list.size() < kMostMatches && contains_ignoring_case(name, query) &&
             extent_of(view, symbol)) {

@@ -21,7 +21,7 @@ bool is_reserved(std::string_view name) {
 
 void check_new_name(const Module& module, Symbol symbol, std::string_view name) {
   const std::string quoted = "'" + abridged(name) + "'";
-  if (name.empty() || !is_name_start(name.front()) || !std::ranges::all_of(name, is_name_part)) {
+  if (!is_name(name)) {
     throw Error(quoted + " is no name: use a letter or '_', then those, digits, '.' and '-'");
   }
   if (name == name_of(module, symbol)) return;

@@ -70,8 +70,8 @@ class Reader {
     if (!brackets_.empty()) return slot_in_brackets();
     if (opcode_.empty()) return last_.is('=') ? Typing::kShapeOrOpcode : Typing::kOpcode;
     if (last_.is(',')) return Typing::kAttribute;
-    return last_.is('=') && names_callees(key_) && !takes_list() ? Typing::kCallee
-                                                                 : Typing::kNothing;
+    return last_.is('=') && names_callees(key_) && !lists_callees(key_) ? Typing::kCallee
+                                                                        : Typing::kNothing;
   }
 
   Typing::Slot slot_in_brackets() const {
@@ -80,11 +80,7 @@ class Reader {
     }
     if (brackets_.size() > 1) return Typing::kNothing;
     if (key_ == Attr::kControlPredecessors) return Typing::kOperand;
-    return takes_list() ? Typing::kCallee : Typing::kNothing;
-  }
-
-  bool takes_list() const {
-    return key_ == Attr::kBranchComputations || key_ == Attr::kCalledComputations;
+    return lists_callees(key_) ? Typing::kCallee : Typing::kNothing;
   }
 
   Token last_{Token::kComment};

@@ -40,7 +40,7 @@ InstructionId with_metadata(const Module& module, InstructionId id) {
 
 Json describe_instruction(const Unit& unit, InstructionId id) {
   const Module& module = unit.module();
-  Json json = Json::Object{{"name", module[id].name},
+  Json json = Json::Object{{"name", module[id].name.str()},
                            {"computation", module[module.parent(id)].name},
                            {"line", line_of(unit, id)}};
   const InstructionId named = with_metadata(module, id);

@@ -9,17 +9,15 @@ namespace {
 
 constexpr size_t kBacklogsPerModule = 16;
 
-using Name = Backlog::Bookmark::Name;
-
 std::string name_of(const Module& module, ComputationId id) { return module[id].name; }
-Name name_of(const Module& module, InstructionId id) {
-  return {module[module.parent(id)].name, module[id].name};
+Backlog::Bookmark::Name name_of(const Module& module, InstructionId id) {
+  return {module[module.parent(id)].name, module[id].name.str()};
 }
 
 ComputationId find(const Module& module, const std::string& name) {
   return module.find_computation(name);
 }
-InstructionId find(const Module& module, const Name& name) {
+InstructionId find(const Module& module, const Backlog::Bookmark::Name& name) {
   const ComputationId scope = module.find_computation(name.computation);
   return scope ? module.find(scope, name.instruction) : InstructionId{};
 }

@@ -43,7 +43,7 @@ Json uses_of(const Analyses& analyses, const std::vector<Position>& values) {
     for (const ValueUse use : analyses.uses(value)) {
       const ShapeIndex index = module.operand(use.user, use.operand).shape.index_of(use.node);
       uses.emplace_back(Json::Object{{"value", position_text(module, value)},
-                                     {"instruction", module[use.user].name},
+                                     {"instruction", module[use.user].name.str()},
                                      {"computation", module[module.parent(use.user)].name},
                                      {"operand", use.operand},
                                      {"index", Json::Array(index.begin(), index.end())}});

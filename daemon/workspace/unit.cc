@@ -2,6 +2,8 @@
 
 #include <future>
 
+#include "analysis/memory/marks.h"
+
 namespace hlod {
 
 WorkCounts& WorkCounts::operator+=(const WorkCounts& other) {
@@ -30,10 +32,14 @@ Analyses& Unit::analyses() {
 void Unit::verify_and_analyze() {
   constexpr size_t kInstructionsWorthAThread = 2000;
   if (!verifier_ && module().instruction_count() >= kInstructionsWorthAThread) {
-    // The two only read the module, once they have subscribed and its parameters are sorted.
+    // They only read the module, once they have subscribed and its parameters are sorted.
     for (const ComputationId id : module().computations()) module().parameters(id);
     verifier_.emplace(module());
-    std::future<void> verified = std::async([this] { verifier_->update(); });
+    MarkChecker& marks = attachments_.get<MarkChecker>(module());
+    std::future<void> verified = std::async([&] {
+      verifier_->update();
+      marks.can_check();
+    });
     analyses();
     verified.get();
   }

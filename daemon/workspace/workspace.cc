@@ -13,7 +13,7 @@
 namespace hlod {
 namespace {
 
-constexpr size_t kBytesPerInstruction = 500, kBytesPerModule = 16'384;
+constexpr size_t kBytesPerInstruction = 350, kBytesPerModule = 16'384;
 
 std::string read_uri(const std::string& uri) {
   const std::optional<std::string> path = path_of_uri(uri);

@@ -80,7 +80,7 @@ std::optional<Shape> inferred_shape(const Operation& op, std::span<const Value> 
   const auto add_parameter = [&](ComputationId computation, const Shape& shape) {
     const auto number = static_cast<int32_t>(stage.size(computation));
     return stage.add(computation,
-                     {.opcode = Opcode::kParameter, .parameter_number = number, .shape = shape});
+                     {.opcode = Opcode::kParameter, .shape = shape, .parameter_number = number});
   };
   Instruction instruction = op.instruction;
   for (ComputationId& callee : instruction.callees) {

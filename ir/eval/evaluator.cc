@@ -34,7 +34,7 @@ Literal evaluate_one(const Module& module, InstructionId id,
   if (instruction.opcode == Opcode::kParameter) {
     throw EvaluationError(id, "parameter %" + instruction.name + " has no value of its own");
   }
-  check_count(operands.size(), instruction.operands.size(), instruction.name);
+  check_count(operands.size(), instruction.operands.size(), instruction.name.str());
   Interpreter interpreter(module, context, mode);
   std::vector<Value> values;
   for (size_t i = 0; i < operands.size(); ++i) {

@@ -15,8 +15,7 @@ double count_elements(const Shape& shape) {
 }
 
 bool is_unbounded(const Shape& shape) {
-  return std::ranges::count(shape.dimensions(), Shape::kUnbounded) > 0 ||
-         std::ranges::any_of(shape.elements(), is_unbounded);
+  return shape.has_unbounded_dimension() || std::ranges::any_of(shape.elements(), is_unbounded);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ int64_t sample_integer(ElementType type, Sampling sampling, Random& random) {
 }
 
 Literal sample_array(const Shape& shape, Sampling sampling, Random& random) {
-  if (std::ranges::count(shape.dimensions(), Shape::kUnbounded) > 0) {
+  if (shape.has_unbounded_dimension()) {
     throw Error("cannot make up a value of the unbounded shape " + shape.text_without_layout());
   }
   constexpr std::array kMixture = {Sampling::kOrdinary, Sampling::kWide, Sampling::kSpecial};

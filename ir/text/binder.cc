@@ -4,14 +4,11 @@
 #include "ir/text/attribute_parser.h"
 #include "ir/text/fixed_shape.h"
 #include "ir/verify/shape_inference.h"
+#include "ir/verify/shape_match.h"
 
 namespace hlod {
 
-std::string brief_text(const Shape& shape) {
-  constexpr size_t kLongest = 200;
-  const std::string text = shape.text_without_layout();
-  return text.size() <= kLongest ? text : text.substr(0, kLongest) + "...";
-}
+using verify::brief_text;
 
 SegmentExtras& Binder::extras() {
   if (!segment_.extras) segment_.extras = std::make_unique<SegmentExtras>();
@@ -25,7 +22,8 @@ void Binder::error(Span span, std::string code, std::string message) {
 
 Binder::Bound Binder::bind(Statement& statement, Place& place) {
   Bound bound = bind(statement.operation, statement.is_broken, place);
-  bound.instruction.name = segment_.slice(statement.name);
+  const std::string_view name = segment_.slice(statement.name);
+  bound.instruction.name = segment_.is_edited ? Name(name) : Name::borrowed(name);
   return bound;
 }
 
@@ -37,7 +35,6 @@ Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place) {
     if (id) list.push_back(id);
     is_whole = is_whole && id;
   };
-  instruction.operands.reserve(operation.operands.size());
   for (OperandSyntax& operand : operation.operands) {
     keep(instruction.operands, bind_operand(operand, is_broken, place));
   }
@@ -116,7 +113,7 @@ ComputationId Binder::add_implicit(std::string name, ComputationId caller) {
   return id;
 }
 
-InstructionId Binder::emit(Bound bound, Place& place, InstructionId reused) {
+InstructionId Binder::emit(Bound&& bound, Place& place, InstructionId reused) {
   Module& module = state_.module;
   InstructionId id = reused;
   if (reused) {
@@ -125,7 +122,9 @@ InstructionId Binder::emit(Bound bound, Place& place, InstructionId reused) {
     id = module.add(place.computation, std::move(bound.instruction),
                     place.after ? module.next(place.after) : module.first(place.computation));
   }
-  module.set_control_predecessors(id, std::move(bound.control_predecessors));
+  if (reused || !bound.control_predecessors.empty()) {
+    module.set_control_predecessors(id, std::move(bound.control_predecessors));
+  }
   state_.segment_of[id] = id_;
   if (segment_.extras) {
     for (MissingName& missing :
@@ -220,7 +219,7 @@ void Binder::wrap_async(Operation& operation, ComputationId scope) {
     return emit_inner({instruction, {}, extras().missing_names.size()}, place,
                       operation.opcode_span);
   };
-  Instruction parameter{.name = "async_param", .opcode = Opcode::kParameter};
+  Instruction parameter{.name = Name("async_param"), .opcode = Opcode::kParameter};
   for (const InstructionId operand : start.operands) {
     parameter.parameter_number = static_cast<int32_t>(wrapped.operands.size());
     parameter.shape = module[operand].shape;

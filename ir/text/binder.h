@@ -6,9 +6,6 @@
 
 namespace hlod {
 
-// For a message: without layouts, and cut short if it is long.
-std::string brief_text(const Shape& shape);
-
 // Turns the operations of one segment into instructions, by looking up their names. What it
 // cannot bind becomes a placeholder.
 class Binder {
@@ -30,7 +27,7 @@ class Binder {
   // Adds nested operands to the module, moving `place` past them.
   Bound bind(Statement& statement, Place& place);
   // Puts it at `place`, as `reused` if that is an instruction, and moves `place` past it.
-  InstructionId emit(Bound bound, Place& place, InstructionId reused = {});
+  InstructionId emit(Bound&& bound, Place& place, InstructionId reused = {});
 
   void error(Span span, std::string code, std::string message);
   SegmentExtras& extras();

@@ -23,15 +23,10 @@ char closing_bracket(char c) { return c == '(' ? ')' : c == '[' ? ']' : c == '{'
 bool is_closing_bracket(char c) { return c == ')' || c == ']' || c == '}'; }
 bool is_printable(char c) { return c >= ' ' && c <= '~'; }
 
-size_t word_end(std::string_view text, size_t at) {
-  while (at < text.size() && is_name_part(text[at])) ++at;
-  return at;
-}
-
 // A word, a number, or one character with its UTF-8 continuation bytes.
 size_t token_end(std::string_view text, size_t at) {
   if (at == text.size()) return at;
-  if (text[at] == '%' || is_name_part(text[at])) return word_end(text, at + 1);
+  if (text[at] == '%' || is_name_part(text[at])) return find_name_end(text, at + 1);
   do {
     ++at;
   } while (at < text.size() && (text[at] & 0xC0) == 0x80);
@@ -50,7 +45,7 @@ void Cursor::skip_trivia() {
     if (c != '/' && c != kByteOrderMark[0]) return;
     const std::string_view rest = text_.substr(offset_);
     if (rest.starts_with("//")) {
-      offset_ += std::ranges::find_if(rest, is_line_end) - rest.begin();
+      offset_ = find_line_end(text_, offset_);
     } else if (rest.starts_with("/*")) {
       const size_t close = rest.find("*/", 2);
       if (close == std::string_view::npos) return;
@@ -61,12 +56,6 @@ void Cursor::skip_trivia() {
       return;
     }
   }
-}
-
-std::string_view Cursor::since(size_t begin) const {
-  size_t end = std::max(begin, offset_);
-  while (end > begin && is_space(text_[end - 1])) --end;
-  return text_.substr(begin, end - begin);
 }
 
 bool Cursor::eat(std::string_view symbol) {
@@ -83,12 +72,6 @@ bool Cursor::eat_word(std::string_view word) {
 
 void Cursor::expect(std::string_view symbol) {
   if (!eat(symbol)) fail_expected("'" + std::string(symbol) + "'");
-}
-
-std::string_view Cursor::word() {
-  if (!is_name_start(peek())) return {};
-  const size_t begin = std::exchange(offset_, word_end(text_, offset_));
-  return text_.substr(begin, offset_ - begin);
 }
 
 std::string_view Cursor::expect_word(std::string_view what) {

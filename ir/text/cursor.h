@@ -9,6 +9,7 @@
 #include "ir/diagnostic.h"
 #include "ir/error.h"
 #include "ir/shape.h"
+#include "ir/text/characters.h"
 
 namespace hlod {
 
@@ -17,14 +18,6 @@ class SyntaxError : public Error {
   SyntaxError(Span span, const std::string& message) : Error(message), span(span) {}
   Span span;  // In the cursor's text.
 };
-
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-inline bool is_name_start(char c) {
-  return static_cast<unsigned char>((c | 0x20) - 'a') < 26 || c == '_';
-}
-inline bool is_name_part(char c) { return is_name_start(c) || is_digit(c) || c == '.' || c == '-'; }
-inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-inline bool is_space(char c) { return c == ' ' || c == '\t' || is_line_end(c); }
 
 // Every reader first skips white space and comments. Those that expect something throw
 // SyntaxError if it is not there.
@@ -38,13 +31,18 @@ class Cursor {
   void seek(size_t offset) { offset_ = offset; }
   // Where the next token starts.
   size_t token_start() {
+    if (peek_raw() == ' ') ++offset_;
     // Signed, so that the first byte of a byte-order mark counts as below a space.
     const auto c = static_cast<signed char>(offset_ < text_.size() ? text_[offset_] : 'x');
     if (c <= ' ' || c == '/') skip_trivia();
     return offset_;
   }
   // The text from `begin` to here, less trailing white space.
-  std::string_view since(size_t begin) const;
+  std::string_view since(size_t begin) const {
+    size_t end = std::max(begin, offset_);
+    while (end > begin && is_space(text_[end - 1])) --end;
+    return text_.substr(begin, end - begin);
+  }
 
   bool at_end() { return token_start() == text_.size(); }
   char peek() { return at_end() ? '\0' : text_[offset_]; }
@@ -64,7 +62,11 @@ class Cursor {
   void expect(std::string_view symbol);
 
   // A letter or `_`, then those, digits, `.` and `-`. Empty if there is none.
-  std::string_view word();
+  std::string_view word() {
+    if (!is_name_start(peek())) return {};
+    const size_t begin = std::exchange(offset_, find_name_end(text_, offset_));
+    return {text_.data() + begin, offset_ - begin};
+  }
   std::string_view expect_word(std::string_view what);
   // A word with an optional `%`, which is left out.
   std::string_view name(std::string_view what);

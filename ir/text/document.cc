@@ -15,14 +15,8 @@ void check_size(size_t bytes) {
   if (bytes > limits::kFileBytes) throw Error("a module's text may be at most 2 GiB");
 }
 
-size_t line_end(std::string_view text, size_t at) {
-  // Two searches for one character each are far quicker than one for either.
-  const size_t newline = std::min(text.find('\n', at), text.size());
-  return std::min(text.substr(0, newline).find('\r', at), newline);
-}
-
 size_t next_line(std::string_view text, size_t at) {
-  const size_t end = line_end(text, at);
+  const size_t end = find_line_end(text, at);
   return std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size());
 }
 
@@ -30,7 +24,15 @@ size_t next_line(std::string_view text, size_t at) {
 struct Window {
   SegmentId before, after;
   std::string text;
-  Segmentation segmentation;
+  std::vector<Segmenter::Piece> pieces;
+
+  // Says whether the next segment can still start where it does.
+  bool cut() {
+    pieces.clear();
+    Segmenter segmenter(text);
+    while (!segmenter.at_end()) pieces.push_back(segmenter.next());
+    return segmenter.is_closed();
+  }
 };
 
 Window damaged_window(const Document::State& state, Span span, std::string_view replacement) {
@@ -40,23 +42,23 @@ Window damaged_window(const Document::State& state, Span span, std::string_view 
     const SegmentId last = span.end > span.begin ? tree.at_offset(span.end - 1) : first;
     window.before = tree.previous(first);
     window.after = tree.next(last);
-    window.text.append(state[first].text.substr(0, span.begin - state.offset_of(first)))
+    window.text.append(state[first].text().substr(0, span.begin - state.offset_of(first)))
         .append(replacement)
-        .append(state[last].text.substr(span.end - state.offset_of(last)));
+        .append(state[last].text().substr(span.end - state.offset_of(last)));
   } else {
     window.text = replacement;
   }
   const auto absorb_next = [&] {
-    window.text += state[window.after].text;
+    window.text += state[window.after].text();
     window.after = tree.next(window.after);
   };
   if (window.after && !window.text.empty() && !is_line_end(window.text.back())) absorb_next();
   if (window.before && !window.text.empty() && !starts_segment(window.text)) {
-    window.text.insert(0, state[window.before].text);
+    window.text.insert(0, state[window.before].text());
     window.before = tree.previous(window.before);
   }
   // A comment that was just opened runs on. Doubling keeps the repeated scans linear.
-  while (!(window.segmentation = cut_segments(window.text)).is_closed && window.after) {
+  while (!window.cut() && window.after) {
     for (const size_t goal = 2 * window.text.size(); window.after && window.text.size() < goal;) {
       absorb_next();
     }
@@ -68,20 +70,8 @@ Window damaged_window(const Document::State& state, Span span, std::string_view 
 
 Document::Document(std::string text) : state_(std::make_unique<State>()) {
   check_size(text.size());
-  State& state = *state_;
-  state.opened_text = std::move(text);
-  const std::vector<Segmentation::Piece> pieces = cut_segments(state.opened_text).pieces;
-  state.tree.build(pieces);
-  state.module.reserve(pieces.size() + pieces.size() / 8);
-  state.segment_of.reserve(pieces.size());
-  std::vector<SegmentId> ids;
-  std::string_view rest = state.opened_text;
-  for (const Segmentation::Piece& piece : pieces) {
-    ids.push_back({static_cast<uint32_t>(ids.size())});
-    state.segments.emplace_back().text = rest.substr(0, piece.bytes);
-    rest.remove_prefix(piece.bytes);
-  }
-  Reparser(state).run({}, ids, {}, {});
+  state_->opened_text = std::move(text);
+  Reparser(*state_).read_opened_text();
 }
 
 Document::~Document() = default;
@@ -103,16 +93,15 @@ void Document::replace(Span span, std::string_view text) {
   for (SegmentId id = last_old(); id != window.before; id = last_old()) {
     reparser.retire(id);
     tree.erase(id);
-    state[id].edited_text.reset();
+    state.edited_texts.erase(id);
   }
   std::vector<SegmentId> fresh;
   std::string_view rest = window.text;
-  for (const Segmentation::Piece& piece : window.segmentation.pieces) {
-    fresh.push_back(tree.insert(piece, window.after));
-    if (fresh.back().index == state.segments.size()) state.segments.emplace_back();
-    Segment& segment = state[fresh.back()];
-    segment.edited_text = std::make_unique<std::string>(rest.substr(0, piece.bytes));
-    segment.text = *segment.edited_text;
+  for (const Segmenter::Piece& piece : window.pieces) {
+    const SegmentId id = fresh.emplace_back(tree.insert(piece, window.after));
+    const std::string& own =
+        state.edited_texts.emplace(id, rest.substr(0, piece.bytes)).first->second;
+    state[id] = {.characters = own.data(), .size = piece.bytes, .is_edited = true};
     rest.remove_prefix(piece.bytes);
   }
   reparser.run(window.before, fresh, window.after, old_open);
@@ -133,7 +122,7 @@ std::string Document::text(Span span) const {
   SegmentId id = state_->tree.at_offset(span.begin);
   for (size_t skip = span.begin - state_->offset_of(id); out.size() < wanted;
        skip = 0, id = state_->tree.next(id)) {
-    out += (*state_)[id].text.substr(skip, wanted - out.size());
+    out += (*state_)[id].text().substr(skip, wanted - out.size());
   }
   return out;
 }
@@ -143,7 +132,8 @@ size_t Document::line_start(size_t number) const {
   const SegmentId id = state_->tree.at_line(number);
   const SegmentTree::Length start = state_->tree.start(id);
   size_t at = 0;
-  for (size_t line = start.line_ends; line < number; ++line) at = next_line((*state_)[id].text, at);
+  for (size_t line = start.line_ends; line < number; ++line)
+    at = next_line((*state_)[id].text(), at);
   return start.bytes + at;
 }
 
@@ -151,19 +141,20 @@ std::string_view Document::line(size_t number) const {
   const size_t offset = line_start(number);
   if (offset == size()) return {};
   const SegmentId id = state_->tree.at_offset(offset);
-  const std::string_view rest = (*state_)[id].text.substr(offset - state_->offset_of(id));
-  return rest.substr(0, line_end(rest, 0));
+  const std::string_view rest = (*state_)[id].text().substr(offset - state_->offset_of(id));
+  return rest.substr(0, find_line_end(rest, 0));
 }
 
 LineColumn Document::position_of(size_t offset) const {
   const SegmentId id = state_->tree.at_offset(offset);
   if (!id) return {};
   const SegmentTree::Length start = state_->tree.start(id);
-  const std::string_view text = (*state_)[id].text;
+  const std::string_view text = (*state_)[id].text();
   const size_t target = std::min(offset - start.bytes, text.size());
   size_t line = start.line_ends;
   size_t at = 0;
-  for (; line_end(text.substr(0, target), at) < target && next_line(text, at) <= target; ++line) {
+  for (; find_line_end(text.substr(0, target), at) < target && next_line(text, at) <= target;
+       ++line) {
     at = next_line(text, at);
   }
   return {line, target - at};

@@ -5,12 +5,14 @@
 
 #include "ir/limits.h"
 #include "ir/suggest.h"
-#include "ir/text/binder.h"
 #include "ir/text/document_state.h"
 #include "ir/text/source_file.h"
+#include "ir/verify/shape_match.h"
 
 namespace hlod {
 namespace {
+
+using verify::brief_text;
 
 // A misspelt name is compared with this many definitions ahead of it, however large the module.
 constexpr int kSuggestionReach = 48;
@@ -142,10 +144,10 @@ class Collector {
     if (!root) {
       error(name_of(id), "empty-computation", "a computation needs at least one instruction");
     } else if (const Shape& shape = module_[root].shape;
-               text.written_result && !shape.is_unknown() &&
-               !equal_ignoring_layout(*text.written_result, shape)) {
+               !text.written_result.is_unknown() && !shape.is_unknown() &&
+               !equal_ignoring_layout(text.written_result, shape)) {
       Diagnostic& mismatch = error(text.result_span.from(state_.offset_of(text.open)), "signature",
-                                   "the signature promises " + brief_text(*text.written_result) +
+                                   "the signature promises " + brief_text(text.written_result) +
                                        ", but the root is " + brief_text(shape));
       mismatch.related = {{name_of(root), "the root"}};
       mismatch.fix = shape.text_without_layout();

@@ -10,7 +10,7 @@ namespace {
 using State = Document::State;
 
 LocatedStatement parse_entry(const State& state, SegmentId id, const Entry& entry) {
-  const std::string_view rest = state[id].text.substr(entry.span.begin);
+  const std::string_view rest = state[id].text().substr(entry.span.begin);
   std::vector<Diagnostic> known_already;
   LocatedStatement located{.instruction = entry.instruction(), .computation = entry.computation()};
   StatementParser(rest, state.offset_of(id) + entry.span.begin, state.caches, known_already)
@@ -121,7 +121,7 @@ std::vector<LocatedStatement> Document::statements_in(Span span) const {
   std::vector<LocatedStatement> statements;
   SegmentId id = state.tree.at_offset(span.begin);
   for (size_t base = id ? state.offset_of(id) : 0; id && base <= span.end;
-       base += state[id].text.size(), id = state.tree.next(id)) {
+       base += state[id].text().size(), id = state.tree.next(id)) {
     for (const Entry& entry : state[id].entries) {
       if (base + entry.span.end >= span.begin && base + entry.span.begin <= span.end) {
         statements.push_back(parse_entry(state, id, entry));
@@ -175,7 +175,7 @@ std::optional<std::pair<InstructionId, Span>> Document::definition_at(size_t off
   for (const Entry& entry : state[id].entries) {
     if (!entry.instruction()) continue;
     const Span name = entry.name.from(base);
-    const bool has_percent = entry.name.begin > 0 && state[id].text[entry.name.begin - 1] == '%';
+    const bool has_percent = entry.name.begin > 0 && state[id].text()[entry.name.begin - 1] == '%';
     if (offset + (has_percent ? 1 : 0) >= name.begin && offset <= name.end) {
       return std::pair(entry.instruction(), name);
     }

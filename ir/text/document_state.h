@@ -1,9 +1,8 @@
 // What a Document remembers of its text. Only ir/text includes this.
 #pragma once
 
-#include <absl/container/inlined_vector.h>
+#include <absl/container/node_hash_map.h>
 
-#include <deque>
 #include <memory>
 #include <set>
 #include <string>
@@ -59,23 +58,27 @@ struct SegmentExtras {
 };
 
 struct Segment {
-  std::string_view text;  // In the text as it was opened, or in `edited_text`.
-  std::unique_ptr<std::string> edited_text;
-  absl::InlinedVector<Entry, 1> entries;
-  std::unique_ptr<SegmentExtras> extras;
+  const char* characters = nullptr;  // In the text as it was opened, or among the `edited_texts`.
+  uint32_t size = 0;
   ComputationId open_after;  // Where the next segment's first instruction belongs.
+  std::unique_ptr<SegmentExtras> extras;
+  SmallList<Entry, 1> entries;
+  bool is_edited = false;
   // It infers a shape or repeats an operand's, so another's change of shape concerns it.
   bool reads_shapes = false;
 
-  std::string_view slice(Span span) const { return text.substr(span.begin, span.end - span.begin); }
+  std::string_view text() const { return {characters, size}; }
+  std::string_view slice(Span span) const {
+    return {characters + span.begin, span.end - span.begin};
+  }
 };
 
 struct ComputationText {
   SegmentId open, close;  // For an implicit computation, `open` is the segment that made it.
-  std::optional<Shape> written_result;
+  Shape written_result;   // Unknown without a signature.
   LocalSpan result_span;
   Shape checked_result;  // The root's shape when it was last found to fit the written one.
-  absl::InlinedVector<InstructionId, 1> marked_roots;
+  SmallList<InstructionId, 2> marked_roots;
 };
 
 struct Document::State {
@@ -87,23 +90,24 @@ struct Document::State {
   };
   using SegmentSet = std::set<SegmentId, InTextOrder>;
 
-  Segment& operator[](SegmentId id) { return segments[id.index]; }
-  const Segment& operator[](SegmentId id) const { return segments[id.index]; }
+  Segment& operator[](SegmentId id) { return segments[id]; }
+  const Segment& operator[](SegmentId id) const { return segments.get(id); }
   size_t offset_of(SegmentId id) const { return tree.start(id).bytes; }
   // Null for what has no statement of its own.
   const Entry* entry_of(InstructionId id) const;
   const Entry* entry_of(ComputationId id, Statement::Kind kind) const;
 
   std::string opened_text;
+  absl::node_hash_map<SegmentId, std::string> edited_texts;
   SegmentTree tree;
-  std::deque<Segment> segments;
+  PagedTable<SegmentId, Segment> segments;
   mutable ParseCaches caches;
   Work work;
 
   Module module;
   // An instruction without a segment is retired: its text is gone or about to be read again.
-  SideTable<InstructionId, SegmentId> segment_of;
-  SideTable<ComputationId, ComputationText> computations;
+  PagedTable<InstructionId, SegmentId> segment_of;
+  PagedTable<ComputationId, ComputationText> computations;
   std::vector<ComputationId> marked_entries;
   // Scope, name and the segment that would bind to it.
   std::set<std::tuple<ComputationId, std::string, SegmentId>> waiting;

@@ -9,7 +9,6 @@
 
 #include "ir/suggest.h"
 #include "ir/text/attributes/values.h"
-#include "ir/text/shape_parser.h"
 
 namespace hlod {
 namespace {
@@ -17,18 +16,18 @@ namespace {
 using namespace attribute_text;
 
 // `{(f32[2]{0}, s32[])->f32[]}`
-void read_entry_layout(Cursor& cursor, ModuleHeader& header) {
+void read_entry_layout(Cursor& cursor, ModuleHeader& header, TextCache<Shape>* shapes) {
   Signature signature;
   cursor.expect('{');
-  cursor.list('(', ')', [&] { signature.parameters.push_back(parse_shape(cursor)); });
+  cursor.list('(', ')', [&] { signature.parameters.push_back(parse_shape(cursor, shapes)); });
   cursor.expect("->");
-  signature.result = parse_shape(cursor);
+  signature.result = parse_shape(cursor, shapes);
   cursor.expect('}');
   header.entry_layout = std::move(signature);
 }
 
 // `{ {0}: (1, {}, may-alias) }`
-void read_aliases(Cursor& cursor, ModuleHeader& header) {
+void read_aliases(Cursor& cursor, ModuleHeader& header, TextCache<Shape>* /*shapes*/) {
   static constexpr auto kKinds = std::to_array<std::string_view>({"may-alias", "must-alias"});
   cursor.list('{', '}', [&] {
     OutputAlias& alias = header.input_output_aliases.emplace_back();
@@ -45,7 +44,7 @@ void read_aliases(Cursor& cursor, ModuleHeader& header) {
 }
 
 // `{ (0, {}), (1, {2}) }`
-void read_donors(Cursor& cursor, ModuleHeader& header) {
+void read_donors(Cursor& cursor, ModuleHeader& header, TextCache<Shape>* /*shapes*/) {
   std::vector<BufferDonor>& donors = header.buffer_donors;
   cursor.list('{', '}', [&] {
     BufferDonor& donor = donors.emplace_back();
@@ -60,7 +59,7 @@ void read_donors(Cursor& cursor, ModuleHeader& header) {
   donors.erase(std::unique(donors.begin(), donors.end()), donors.end());
 }
 
-void read_is_scheduled(Cursor& cursor, ModuleHeader& header) {
+void read_is_scheduled(Cursor& cursor, ModuleHeader& header, TextCache<Shape>* /*shapes*/) {
   header.is_scheduled = read_flag(cursor).ints[0] != 0;
 }
 
@@ -73,7 +72,7 @@ Value read_table(Cursor& cursor) { return {with_plain_line_ends(cursor.bracketed
 // Has a field of its own in ModuleHeader.
 struct FieldRule {
   std::string_view name;
-  void (*read)(Cursor&, ModuleHeader&);
+  void (*read)(Cursor&, ModuleHeader&, TextCache<Shape>*);
 };
 constexpr std::array<FieldRule, 4> kFieldRules = {{
     {"is_scheduled", read_is_scheduled},
@@ -145,7 +144,8 @@ void read_numbers(Cursor& cursor, std::initializer_list<NumberField> fields) {
 
 }  // namespace
 
-ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnings) {
+ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnings,
+                                 TextCache<Shape>* shapes) {
   ModuleHeader header;
   header.name = cursor.name("the module's name");
   if (cursor.peek_raw() == ':') cursor.eat(':');
@@ -158,7 +158,7 @@ ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnin
     cursor.expect('=');
     if (const auto* field = std::ranges::find(kFieldRules, name, &FieldRule::name);
         field != kFieldRules.end()) {
-      field->read(cursor, header);
+      field->read(cursor, header, shapes);
     } else if (const TextRule* rule = text_rule(name); rule != kTextRules.end()) {
       std::string text = rule->read(cursor).text;
       if (text != rule->usual && text != "{}") {

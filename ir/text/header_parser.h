@@ -5,11 +5,13 @@
 #include "ir/diagnostic.h"
 #include "ir/module_header.h"
 #include "ir/text/cursor.h"
+#include "ir/text/shape_parser.h"
 
 namespace hlod {
 
 // Reads what follows the word `HloModule`. Unknown attributes are kept, with a warning.
-ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnings);
+ModuleHeader parse_module_header(Cursor& cursor, std::vector<Diagnostic>& warnings,
+                                 TextCache<Shape>* shapes = nullptr);
 
 // Reads `FileNames` and the tables that follow it.
 StackFrameTables parse_stack_frame_tables(Cursor& cursor);

@@ -9,10 +9,6 @@
 namespace hlod {
 namespace {
 
-bool continues_chain(Opcode opcode) {
-  return opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone;
-}
-
 // Whether it is one operation on all its parameters in order, so that sugar loses nothing.
 bool is_one_operation(const Module& module, ComputationId id) {
   if (!module[id].root) return false;
@@ -20,12 +16,6 @@ bool is_one_operation(const Module& module, ComputationId id) {
   if (root.opcode == Opcode::kParameter) return false;
   return module.size(id) == root.operands.size() + 1 &&
          std::ranges::equal(root.operands, module.parameters(id));
-}
-
-size_t leaf_count(const Shape& shape) {
-  size_t count = shape.is_tuple() ? 0 : 1;
-  for (const Shape& element : shape.elements()) count += leaf_count(element);
-  return count;
 }
 
 // The callees that print under `key`, which is an attribute of the instruction's opcode.
@@ -96,7 +86,7 @@ bool InstructionPrinter::is_sugar(ComputationId id) {
 // For a step of an asynchronous chain that prints as `op-start` and so on, that `op`.
 InstructionId InstructionPrinter::wrapped_operation(InstructionId id) {
   InstructionId start = id;
-  while (continues_chain(module_[start].opcode)) {
+  while (continues_async(module_[start].opcode)) {
     const auto known = start_of_chain_.find(start);
     start = known != start_of_chain_.end() ? known->second : module_[start].operands[0];
   }
@@ -162,7 +152,7 @@ void InstructionPrinter::callee(ComputationId id) {
 void InstructionPrinter::callees(InstructionId id, Attr key) {
   const std::span<const ComputationId> list = callees_under(module_, id, key);
   if (list.empty()) return;
-  const bool is_list = key == Attr::kBranchComputations || key == Attr::kCalledComputations;
+  const bool is_list = lists_callees(key);
   this->key(key);
   if (is_list) out_ += '{';
   const char* separator = "";
@@ -213,7 +203,7 @@ bool InstructionPrinter::sharding(InstructionId id) {
   }
   key(Attr::kSharding);
   out_ += '{';
-  for (size_t i = 0, count = std::max<size_t>(leaf_count(shape), 1); i < count; ++i) {
+  for (size_t i = 0, count = std::max<size_t>(shape.leaf_count(), 1); i < count; ++i) {
     append_list_separator(out_, i);
     out_ += text;
   }

@@ -260,7 +260,7 @@ void append_array(std::string& out, const Literal& literal, int64_t dimension, i
 Literal parse_literal(Cursor& cursor, const Shape& shape) {
   if (eat_elision(cursor)) return Literal::elided(shape);
   if (shape.is_tuple()) return parse_tuple(cursor, shape);
-  if (!shape.is_array() || std::ranges::count(shape.dimensions(), Shape::kUnbounded) > 0) {
+  if (!shape.is_array() || shape.has_unbounded_dimension()) {
     cursor.fail("a constant cannot have the shape " + shape.text_without_layout());
   }
   check_length(cursor, shape);

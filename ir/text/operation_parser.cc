@@ -63,10 +63,24 @@ size_t guess_value_end(std::string_view text, size_t begin) {
   if (is_braced) {
     end = text.find('}', begin) + 1;
   } else {
-    while (end < text.size() && is_name_part(text[end])) ++end;
+    end = find_name_end(text, begin);
   }
   const bool is_delimited = end < text.size() && (text[end] == ',' || is_line_end(text[end]));
   return end > begin && is_delimited ? end : begin;
+}
+
+// Looks ahead with a copy, so that a comment after a statement does not become part of it.
+bool has_comma(Cursor cursor) { return cursor.peek() == ','; }
+
+// The rest of the line, if that is short and nothing after it can belong to the statement.
+std::string_view last_line_of_statement(const Cursor& cursor) {
+  constexpr size_t kLongest = 1000;
+  const std::string_view text = cursor.text();
+  const size_t begin = cursor.offset();
+  const size_t end = find_line_end(text.substr(0, begin + kLongest), begin);
+  Cursor after(text, end);
+  const bool is_last = end < begin + kLongest && (after.at_end() || after.peek() == '}');
+  return is_last ? text.substr(begin, end - begin) : "";
 }
 
 Diagnostic warning(Span span, std::string code, const std::string& message,
@@ -94,14 +108,34 @@ void StatementParser::parse_operation(Operation& operation, bool is_nested) {
   operation.shape_span = span_since(begin);
   parse_opcode(operation);
   parse_operands(operation);
-  // Looks ahead with a copy, so that a comment after the statement does not become part of it.
-  while (!is_nested && Cursor(cursor_).peek() == ',') {
+  if (!is_nested && has_comma(cursor_)) parse_attributes(operation);
+  check_against_opcode(operation);
+}
+
+void StatementParser::parse_attributes(Operation& operation) {
+  Attributes& attributes = operation.instruction.attributes;
+  const size_t begin = cursor_.offset();
+  const std::string_view text =
+      locates_attributes_ || !attributes.empty() ? "" : last_line_of_statement(cursor_);
+  const auto is_accepted = [&](const Attribute& each) { return accepts(operation, each.key()); };
+  if (const Attributes* known = caches_.attribute_lists.find(text);
+      known != nullptr && std::ranges::all_of(*known, is_accepted)) {
+    attributes = *known;
+    return cursor_.seek(begin + text.size());
+  }
+  do {
     cursor_.expect(',');
     parse_attribute(operation);
+  } while (has_comma(cursor_));
+  if (operation.callees.size() > 1) {
+    std::stable_partition(operation.callees.begin(), operation.callees.end(),
+                          std::not_fn(is_second_callee));
   }
-  std::stable_partition(operation.callees.begin(), operation.callees.end(),
-                        std::not_fn(is_second_callee));
-  check_against_opcode(operation);
+  const auto is_plain = [](const AttributeSyntax& each) { return each.key < Attr::kBody; };
+  if (cursor_.offset() == begin + text.size() &&
+      std::ranges::all_of(operation.attributes, is_plain)) {
+    caches_.attribute_lists.insert(text, attributes);
+  }
 }
 
 void StatementParser::parse_opcode(Operation& operation) {
@@ -172,7 +206,7 @@ void StatementParser::parse_operands(Operation& operation) {
 Literal StatementParser::parse_constant(const Shape& shape) {
   const size_t begin = cursor_.token_start();
   if (shape.rank() == 0 || cursor_.peek() == '{' || shape.element_count() == 0 ||
-      std::ranges::count(shape.dimensions(), Shape::kUnbounded) > 0) {
+      shape.has_unbounded_dimension()) {
     return parse_literal(cursor_, shape);
   }
   const Literal first = parse_literal(cursor_, Shape::scalar(shape.type()));
@@ -249,7 +283,7 @@ void StatementParser::parse_value(Operation& operation, Attr key, size_t key_beg
 }
 
 void StatementParser::parse_callees(Operation& operation, Attr key) {
-  if (key == Attr::kBranchComputations || key == Attr::kCalledComputations) {
+  if (lists_callees(key)) {
     cursor_.list('{', '}', [&] { parse_callee(operation, key); });
   } else {
     parse_callee(operation, key);
@@ -303,7 +337,7 @@ void StatementParser::check_against_opcode(Operation& operation) const {
     refuse("takes " + std::to_string(row.arity) + (row.arity == 1 ? " operand" : " operands") +
            ", but has " + std::to_string(operation.operands.size()));
   }
-  if (opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone) {
+  if (continues_async(opcode)) {
     operation.callees.clear();  // They repeat the start's.
     return;
   }

@@ -2,10 +2,21 @@
 
 #include <algorithm>
 
+#include "ir/reversed.h"
+#include "ir/text/parse_ahead.h"
+
 namespace hlod {
 namespace {
 
 bool is_present(Span span) { return span.begin != span.end; }
+
+// Nearly every line of a dump is an instruction.
+size_t guess_instruction_count(std::string_view text) {
+  constexpr size_t kShortestUsualLine = 24;
+  size_t lines = 0;
+  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++lines;
+  return std::min(lines, text.size() / kShortestUsualLine);
+}
 
 }  // namespace
 
@@ -47,6 +58,27 @@ void Reparser::retire(SegmentId id) {
   preamble_changed_ = state_.with_preamble.erase(id) > 0 || preamble_changed_;
 }
 
+void Reparser::read_opened_text() {
+  ParseAhead parser(state_.opened_text, state_.caches);
+  module_.reserve(guess_instruction_count(state_.opened_text));
+  const char* unread = state_.opened_text.data();
+  for (std::span<ParseAhead::Step> steps; !(steps = parser.next()).empty();) {
+    for (const ParseAhead::Step& step : steps) module_.prefetch(step.name);
+    for (ParseAhead::Step& step : steps) {
+      if (step.new_segment.bytes > 0) {
+        if (segment_) end_segment();
+        segment_ = state_.tree.insert(step.new_segment, {});
+        state_[segment_].characters = std::exchange(unread, unread + step.new_segment.bytes);
+        state_[segment_].size = step.new_segment.bytes;
+      }
+      if (step.has_statement) take(step.statement, step.diagnostics, false);
+    }
+  }
+  if (segment_) end_segment();
+  if (place_.computation) settle(place_.computation);
+  finish();
+}
+
 void Reparser::run(SegmentId before, std::span<const SegmentId> fresh, SegmentId after,
                    ComputationId old_open) {
   read_run(before, fresh, after, old_open);
@@ -82,14 +114,13 @@ void Reparser::resume_after(SegmentId id) {
   place_ = {id ? state_[id].open_after : ComputationId{}};
   last_computation_ = place_.computation;
   for (; id; id = state_.tree.previous(id)) {
-    const auto& entries = state_[id].entries;
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-      if (entry->instruction()) {
-        place_.after = entry->instruction();
+    for (const Entry& entry : reversed(state_[id].entries)) {
+      if (entry.instruction()) {
+        place_.after = entry.instruction();
         return;
       }
-      if (entry->computation()) {
-        last_computation_ = entry->computation();
+      if (entry.computation()) {
+        last_computation_ = entry.computation();
         return;
       }
     }
@@ -98,65 +129,70 @@ void Reparser::resume_after(SegmentId id) {
 
 void Reparser::read(SegmentId id, bool is_last) {
   segment_ = id;
-  Segment& segment = state_[id];
-  Binder binder(state_, id);
   std::vector<Diagnostic> diagnostics;
-  StatementParser parser(segment.text, 0, state_.caches, diagnostics);
-  state_.work.bytes_parsed += segment.text.size();
-  while (!parser.at_end()) {
+  for (StatementParser parser(state_[id].text(), state_.caches, diagnostics); !parser.at_end();) {
     Statement statement;
     parser.next(statement);
-    ++state_.work.statements_parsed;
-    Entry entry{LocalSpan(statement.span), LocalSpan(statement.name)};
-    entry.kind = statement.kind;
-    const auto misplaced = [&](Span span, const char* message) {
-      if (!statement.is_broken) binder.error(span, "syntax", message);
-    };
-    switch (statement.kind) {
-      case Statement::kInstruction:
-        if (place_.computation) {
-          declare_instruction(statement, entry, binder);
-        } else {
-          misplaced(statement.name, "this instruction is outside any computation");
-        }
-        break;
-      case Statement::kOpen:
-        if (place_.computation) {
-          misplaced(statement.name, "expected '}' to close the computation ahead of this one");
-          leave_computation({});
-        }
-        open(statement, entry, is_last);
-        break;
-      case Statement::kClose:
-        entry.id = place_.computation.index;
-        if (place_.computation) {
-          set_thread(place_.computation, std::move(statement.execution_thread));
-          leave_computation(id);
-        } else {
-          misplaced(statement.span, "this brace closes no computation");
-        }
-        break;
-      case Statement::kModuleHeader:
-        if (!binder.extras().header) binder.extras().header = statement.header;
-        break;
-      case Statement::kStackFrames:
-        if (!binder.extras().stack_frames) binder.extras().stack_frames = statement.stack_frames;
-        break;
-      case Statement::kJunk:
-        break;
-    }
-    segment.entries.push_back(entry);
+    take(statement, diagnostics, is_last);
   }
+  end_segment();
+}
+
+void Reparser::take(Statement& statement, std::vector<Diagnostic>& diagnostics, bool is_last) {
+  ++state_.work.statements_parsed;
+  Binder binder(state_, segment_);
+  Entry entry{LocalSpan(statement.span), LocalSpan(statement.name)};
+  entry.kind = statement.kind;
+  const auto misplaced = [&](Span span, const char* message) {
+    if (!statement.is_broken) binder.error(span, "syntax", message);
+  };
+  switch (statement.kind) {
+    case Statement::kInstruction:
+      if (place_.computation) {
+        declare_instruction(statement, entry, binder);
+      } else {
+        misplaced(statement.name, "this instruction is outside any computation");
+      }
+      break;
+    case Statement::kOpen:
+      if (place_.computation) {
+        misplaced(statement.name, "expected '}' to close the computation ahead of this one");
+        leave_computation({});
+      }
+      open(statement, entry, is_last);
+      break;
+    case Statement::kClose:
+      entry.id = place_.computation.index;
+      if (place_.computation) {
+        set_thread(place_.computation, std::move(statement.execution_thread));
+        leave_computation(segment_);
+      } else {
+        misplaced(statement.span, "this brace closes no computation");
+      }
+      break;
+    case Statement::kModuleHeader:
+      if (!binder.extras().header) binder.extras().header = statement.header;
+      break;
+    case Statement::kStackFrames:
+      if (!binder.extras().stack_frames) binder.extras().stack_frames = statement.stack_frames;
+      break;
+    case Statement::kJunk:
+      break;
+  }
+  state_[segment_].entries.push_back(entry);
   for (Diagnostic& diagnostic : diagnostics) {
     binder.extras().diagnostics.push_back(std::move(diagnostic));
   }
-  segment.open_after = place_.computation;
-  if (segment.extras) index(id);
+  diagnostics.clear();
 }
 
-void Reparser::index(SegmentId id) {
-  const SegmentExtras& extras = *state_[id].extras;
-  const auto add_to = [&](Document::State::SegmentSet& set) { set.insert(set.end(), id); };
+void Reparser::end_segment() {
+  Segment& segment = state_[segment_];
+  state_.work.bytes_parsed += segment.size;
+  segment.open_after = place_.computation;
+  if (!segment.extras) return;
+  const SegmentExtras& extras = *segment.extras;
+  const auto add_to = [&](Document::State::SegmentSet& set) { set.insert(set.end(), segment_); };
   const auto has = [&](Severity severity) {
     return std::ranges::count(extras.diagnostics, severity, &Diagnostic::severity) > 0;
   };
@@ -208,7 +244,7 @@ void Reparser::open(Statement& statement, Entry& entry, bool may_be_renamed) {
   }
   if (!keeps_name) {
     wake({}, name);
-    const std::vector<ComputationId> namesakes = module_.find_computations(name);
+    const std::span<const ComputationId> namesakes = module_.find_computations(name);
     if (namesakes.size() > 1) {
       if (namesakes[0] == id) revisit_callers(namesakes[1], false);
       state_.suspect_computations.insert(namesakes[0] == id ? namesakes[1] : id);
@@ -217,8 +253,7 @@ void Reparser::open(Statement& statement, Entry& entry, bool may_be_renamed) {
 
   ComputationText& text = state_.computations[id];
   text.open = segment_;
-  text.written_result.reset();
-  if (statement.signature) text.written_result = statement.signature->result;
+  text.written_result = statement.signature ? statement.signature->result : Shape();
   text.result_span = LocalSpan(statement.result_span);
   text.checked_result = {};
   if (is_present(statement.keyword)) state_.marked_entries.push_back(id);
@@ -244,6 +279,7 @@ ComputationId Reparser::claim_computation(std::string_view name, bool may_be_ren
 }
 
 void Reparser::set_thread(ComputationId id, std::string thread) {
+  if (module_[id].execution_thread == thread) return;
   Computation computation = module_[id];
   computation.execution_thread = std::move(thread);
   module_.update(id, std::move(computation));
@@ -291,11 +327,12 @@ void Reparser::settle(ComputationId id) {
   // Sorts them now, so that threads can read the module at the same time.
   module_.parameters(id);
 
-  if (root && text.written_result && module_[root].shape != text.checked_result) {
-    const bool fits = equal_ignoring_layout(*text.written_result, module_[root].shape);
+  const bool has_signature = !text.written_result.is_unknown();
+  if (root && has_signature && module_[root].shape != text.checked_result) {
+    const bool fits = equal_ignoring_layout(text.written_result, module_[root].shape);
     text.checked_result = fits ? module_[root].shape : Shape();
   }
-  const bool misfits = text.written_result && text.checked_result.is_unknown();
+  const bool misfits = has_signature && text.checked_result.is_unknown();
   if (!root || misfits || text.marked_roots.size() > 1) state_.suspect_computations.insert(id);
   if (state_.infers_from_callees) revisit_callers(id, true);
 }
@@ -354,7 +391,7 @@ void Reparser::finish() {
     if (!header) header = state_[id].extras->header;
     if (!stack_frames) stack_frames = state_[id].extras->stack_frames;
   }
-  module_.set_header(header ? *header : ModuleHeader{});
+  module_.set_header(header ? header : Shared(ModuleHeader{}));
   module_.set_stack_frames(stack_frames ? *stack_frames : StackFrameTables{});
 }
 

@@ -19,6 +19,9 @@ class Reparser {
  public:
   explicit Reparser(Document::State& state) : state_(state), module_(state.module) {}
 
+  // Into a state that has nothing else yet.
+  void read_opened_text();
+
   // For each old segment, while it is still in the tree.
   void retire(SegmentId id);
   // `fresh` stands between `before` and `after`, and `old_open` was open where it ends.
@@ -30,12 +33,13 @@ class Reparser {
                 ComputationId old_open);
   void resume_after(SegmentId id);
   void read(SegmentId id, bool is_last);
+  void take(Statement& statement, std::vector<Diagnostic>& diagnostics, bool is_last);
+  void end_segment();
   void declare_instruction(Statement& statement, Entry& entry, Binder& binder);
   void open(Statement& statement, Entry& entry, bool may_be_renamed);
   ComputationId claim_computation(std::string_view name, bool may_be_renamed);
   void leave_computation(SegmentId close);
   void set_thread(ComputationId id, std::string thread);
-  void index(SegmentId id);
   void finish();
 
   bool is_retired(InstructionId id) const { return !state_.segment_of.get(id); }

@@ -1,124 +1,152 @@
 #include "ir/text/segment_tree.h"
 
+#include <algorithm>
+
 namespace hlod {
 namespace {
 
 using Length = SegmentTree::Length;
 
-Length operator+(Length a, Length b) { return {a.bytes + b.bytes, a.line_ends + b.line_ends}; }
-
-// Scrambles the id, which serves as well as a stored random number.
-uint64_t priority(SegmentId id) {
-  const uint64_t mixed = (uint64_t{id.index} + 1) * 0x9E3779B97F4A7C15;
-  return (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93;
-}
+void operator+=(Length& a, Length b) { a = {a.bytes + b.bytes, a.line_ends + b.line_ends}; }
+Length operator-(Length a) { return {-a.bytes, -a.line_ends}; }
 
 }  // namespace
 
-void SegmentTree::build(std::span<const Length> pieces) {
-  nodes_.reserve(pieces.size() + pieces.size() / 8);
-  std::vector<SegmentId> spine;  // From the root down to the last node.
-  const auto finish_last = [&] {
-    const SegmentId finished = spine.back();
-    spine.pop_back();
-    resum(finished);
-    return finished;
-  };
-  for (const Length& piece : pieces) {
-    const SegmentId id{static_cast<uint32_t>(nodes_.size())};
-    nodes_.push_back({.own = piece});
-    SegmentId below;
-    while (!spine.empty() && priority(spine.back()) < priority(id)) below = finish_last();
-    attach(id, kLeft, below);
-    attach(spine.empty() ? SegmentId{} : spine.back(), kRight, id);
-    spine.push_back(id);
-  }
-  while (!spine.empty()) finish_last();
+// From the back, where a document that is being read grows.
+int SegmentTree::Node::place_of(uint32_t index) const {
+  int place = size - 1;
+  while (children[place].index != index) --place;
+  return place;
+}
+
+Length SegmentTree::Node::length_before(int place) const {
+  Length sum;
+  for (int i = 0; i < place; ++i) sum += children[i].length;
+  return sum;
 }
 
 SegmentId SegmentTree::insert(Length length, SegmentId before) {
-  if (free_.empty()) {
-    free_.push_back({static_cast<uint32_t>(nodes_.size())});
-    nodes_.emplace_back();
-  }
-  const SegmentId id = free_.back();
-  free_.pop_back();
-  node(id) = {.own = length};
-  if (before && !node(before).child[kLeft]) {
-    attach(before, kLeft, id);
-  } else {
-    attach(before ? previous(before) : last(), kRight, id);
-  }
-  for (SegmentId up = id; up; up = node(up).parent) resum(up);
-  while (node(id).parent && priority(node(id).parent) < priority(id)) rotate_up(id);
+  const SegmentId id = segment_ids_.allocate();
+  NodeId leaf = before ? leaves_.get(before) : root_;
+  while (!nodes_[leaf].is_leaf) leaf = {nodes_[leaf].children[nodes_[leaf].size - 1].index};
+  put(leaf, before ? nodes_[leaf].place_of(before.index) : nodes_[leaf].size, {id.index, length});
   return id;
 }
 
 void SegmentTree::erase(SegmentId id) {
-  const auto& [left, right] = node(id).child;
-  while (left && right) rotate_up(priority(left) > priority(right) ? left : right);
-  const SegmentId parent = node(id).parent;
-  attach(parent, side_of(id), left ? left : right);
-  for (SegmentId up = parent; up; up = node(up).parent) resum(up);
-  free_.push_back(id);
+  segment_ids_.release(id);
+  uint32_t index = id.index;
+  for (NodeId holder = leaves_.get(id);; holder = nodes_[holder].parent) {
+    Node& node = nodes_[holder];
+    Child* const child = &node.children[node.place_of(index)];
+    add_above(holder, -child->length);
+    std::copy(child + 1, node.children.data() + node.size--, child);
+    if (node.size > 0) return;
+    if (holder == root_) break;
+    node_ids_.release(holder);
+    index = holder.index;
+  }
+  nodes_[root_].is_leaf = true;
+}
+
+SegmentTree::NodeId SegmentTree::new_node(bool is_leaf) {
+  const NodeId id = node_ids_.allocate();
+  nodes_[id] = {.is_leaf = is_leaf};
+  return id;
+}
+
+void SegmentTree::put(NodeId id, int place, Child child) {
+  if (nodes_[id].size == kWidth) {
+    // Appending leaves the node full, so that a document which was just read wastes no room.
+    const int kept = place == kWidth ? kWidth - 1 : kWidth / 2;
+    const NodeId sibling = split(id, kept);
+    if (place > kept) return put(sibling, place - kept, child);
+  }
+  Node& node = nodes_[id];
+  Child* const first = node.children.data();
+  std::copy_backward(first + place, first + node.size, first + node.size + 1);
+  ++node.size;
+  first[place] = child;
+  adopt(id, child.index);
+  add_above(id, child.length);
+}
+
+// Moves the children from `place` on to a new sibling.
+SegmentTree::NodeId SegmentTree::split(NodeId id, int place) {
+  Node& node = nodes_[id];
+  if (id == root_) {
+    root_ = new_node(false);
+    nodes_[root_].children[nodes_[root_].size++] = {id.index, total_};
+    node.parent = root_;
+  }
+  const NodeId sibling_id = new_node(node.is_leaf);
+  Node& sibling = nodes_[sibling_id];
+  for (int i = place; i < node.size; ++i) {
+    sibling.children[sibling.size++] = node.children[i];
+    adopt(sibling_id, node.children[i].index);
+  }
+  node.size = place;
+  const Length moved = sibling.length_before(sibling.size);
+  add_above(id, -moved);
+  put(node.parent, nodes_[node.parent].place_of(id.index) + 1, {sibling_id.index, moved});
+  return sibling_id;
+}
+
+void SegmentTree::adopt(NodeId id, uint32_t index) {
+  (nodes_[id].is_leaf ? leaves_[{index}] : nodes_[{index}].parent) = id;
+}
+
+void SegmentTree::add_above(NodeId id, Length length) {
+  for (NodeId above; (above = nodes_[id].parent); id = above) {
+    Node& parent = nodes_[above];
+    parent.children[parent.place_of(id.index)].length += length;
+  }
+  total_ += length;
 }
 
 Length SegmentTree::start(SegmentId id) const {
-  Length before = sum(node(id).child[kLeft]);
-  for (; node(id).parent; id = node(id).parent) {
-    const Node& parent = node(node(id).parent);
-    if (parent.child[kRight] == id) before = before + sum(parent.child[kLeft]) + parent.own;
+  Length before;
+  uint32_t index = id.index;
+  for (NodeId holder = leaves_.get(id); holder; holder = nodes_.get(holder).parent) {
+    const Node& node = nodes_.get(holder);
+    before += node.length_before(node.place_of(std::exchange(index, holder.index)));
   }
   return before;
 }
 
-SegmentTree::Side SegmentTree::side_of(SegmentId id) const {
-  return node(id).parent && node(node(id).parent).child[kRight] == id ? kRight : kLeft;
+SegmentId SegmentTree::last() const {
+  const int size = nodes_.get(root_).size;
+  return size > 0 ? outermost(root_, size - 1, -1) : SegmentId{};
 }
 
-SegmentId SegmentTree::outermost(SegmentId id, Side side) const {
-  while (id && node(id).child[side]) id = node(id).child[side];
-  return id;
-}
-
-SegmentId SegmentTree::neighbour(SegmentId id, Side side) const {
-  if (const SegmentId child = node(id).child[side]) {
-    return outermost(child, side == kLeft ? kRight : kLeft);
+// The first segment that one meets under a child, going in that direction.
+SegmentId SegmentTree::outermost(NodeId id, int place, int direction) const {
+  const Node* node = &nodes_.get(id);
+  while (!node->is_leaf) {
+    node = &nodes_.get({node->children[place].index});
+    place = direction > 0 ? 0 : node->size - 1;
   }
-  while (node(id).parent && side_of(id) == side) id = node(id).parent;
-  return node(id).parent;
+  return {node->children[place].index};
+}
+
+SegmentId SegmentTree::neighbour(SegmentId id, int direction) const {
+  uint32_t index = id.index;
+  for (NodeId holder = leaves_.get(id); holder; holder = nodes_.get(holder).parent) {
+    const Node& node = nodes_.get(holder);
+    const int place = node.place_of(std::exchange(index, holder.index)) + direction;
+    if (place >= 0 && place < node.size) return outermost(holder, place, direction);
+  }
+  return {};
 }
 
 SegmentId SegmentTree::find(uint32_t Length::*measure, size_t target) const {
-  if (target >= total().*measure) return last();
-  for (SegmentId id = root_;;) {
-    const size_t left = sum(node(id).child[kLeft]).*measure;
-    const size_t through = left + node(id).own.*measure;
-    if (target >= left && target < through) return id;
-    id = node(id).child[target < left ? kLeft : kRight];
-    if (target >= through) target -= through;
+  if (target >= total_.*measure) return last();
+  for (const Node* node = &nodes_.get(root_);;) {
+    const Child* child = node->children.data();
+    for (; target >= child->length.*measure; ++child) target -= child->length.*measure;
+    if (node->is_leaf) return {child->index};
+    node = &nodes_.get({child->index});
   }
-}
-
-void SegmentTree::attach(SegmentId parent, Side side, SegmentId child) {
-  (parent ? node(parent).child[side] : root_) = child;
-  if (child) node(child).parent = parent;
-}
-
-void SegmentTree::rotate_up(SegmentId id) {
-  const SegmentId parent = node(id).parent;
-  const Side side = side_of(id);
-  const Side other = side == kLeft ? kRight : kLeft;
-  attach(node(parent).parent, side_of(parent), id);
-  attach(parent, side, node(id).child[other]);
-  attach(id, other, parent);
-  resum(parent);
-  resum(id);
-}
-
-void SegmentTree::resum(SegmentId id) {
-  Node& n = node(id);
-  n.sum = sum(n.child[kLeft]) + n.own + sum(n.child[kRight]);
 }
 
 }  // namespace hlod

@@ -1,59 +1,72 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "ir/id.h"
+#include "ir/paged_table.h"
 #include "ir/text/segmenter.h"
 
 namespace hlod {
 
 using SegmentId = Id<struct SegmentTag>;
 
-// The order and the lengths of a document's segments. It is a treap that stores only relative
-// lengths, so an insertion shifts nothing and each operation takes logarithmic time.
+// The order and the lengths of a document's segments. It is a B-tree that stores only relative
+// lengths, so an insertion shifts nothing, and a million segments are four levels deep.
+// Nodes are split when full and dropped when empty, but never merged.
 class SegmentTree {
  public:
-  using Length = Segmentation::Piece;
+  using Length = Segmenter::Piece;
 
-  // For an empty tree, in linear time. Piece i gets the id i.
-  void build(std::span<const Length> pieces);
+  SegmentTree() : root_(new_node(true)) {}
+
   SegmentId insert(Length length, SegmentId before);  // None means at the end.
   void erase(SegmentId id);
 
-  Length total() const { return sum(root_); }
-  Length length(SegmentId id) const { return nodes_[id.index].own; }
+  Length total() const { return total_; }
   Length start(SegmentId id) const;  // Of all that precedes it.
 
   // None only in an empty tree. The last segment also holds whatever lies past the end.
   SegmentId at_offset(size_t offset) const { return find(&Length::bytes, offset); }
   SegmentId at_line(size_t line) const { return find(&Length::line_ends, line); }
-  SegmentId last() const { return outermost(root_, kRight); }
-  SegmentId next(SegmentId id) const { return neighbour(id, kRight); }
-  SegmentId previous(SegmentId id) const { return neighbour(id, kLeft); }
+  SegmentId last() const;
+  SegmentId next(SegmentId id) const { return neighbour(id, +1); }
+  SegmentId previous(SegmentId id) const { return neighbour(id, -1); }
 
  private:
-  enum Side : uint8_t { kLeft, kRight };
+  using NodeId = Id<struct SegmentNodeTag>;
+  static constexpr int kWidth = 32;
+
+  struct Child {
+    uint32_t index = 0;  // Of a segment in a leaf, and of a node elsewhere.
+    Length length;
+  };
   struct Node {
-    SegmentId parent, child[2];
-    Length own, sum;
+    NodeId parent;
+    int size = 0;
+    bool is_leaf = false;
+    std::array<Child, kWidth> children;
+
+    int place_of(uint32_t index) const;
+    Length length_before(int place) const;
   };
 
-  Node& node(SegmentId id) { return nodes_[id.index]; }
-  const Node& node(SegmentId id) const { return nodes_[id.index]; }
-  Length sum(SegmentId id) const { return id ? node(id).sum : Length{}; }
-  Side side_of(SegmentId id) const;
-  SegmentId outermost(SegmentId id, Side side) const;
-  SegmentId neighbour(SegmentId id, Side side) const;
+  NodeId new_node(bool is_leaf);
+  void put(NodeId id, int place, Child child);
+  NodeId split(NodeId id, int place);
+  void adopt(NodeId id, uint32_t index);
+  void add_above(NodeId id, Length length);
+  SegmentId outermost(NodeId id, int place, int direction) const;
+  SegmentId neighbour(SegmentId id, int direction) const;
   SegmentId find(uint32_t Length::*measure, size_t target) const;
-  void attach(SegmentId parent, Side side, SegmentId child);
-  void rotate_up(SegmentId id);
-  void resum(SegmentId id);
 
-  std::vector<Node> nodes_;
-  std::vector<SegmentId> free_;
-  SegmentId root_;
+  PagedTable<NodeId, Node> nodes_;
+  PagedTable<SegmentId, NodeId> leaves_;
+  IdPool<NodeId> node_ids_;
+  IdPool<SegmentId> segment_ids_;
+  NodeId root_;
+  Length total_;
 };
 
 }  // namespace hlod

@@ -9,20 +9,42 @@
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
+
+#include "ir/text/characters.h"
 
 namespace hlod {
 
 bool starts_segment(std::string_view text);
 
-struct Segmentation {
+class Segmenter {
+ public:
   struct Piece {
     uint32_t bytes = 0, line_ends = 0;
   };
-  std::vector<Piece> pieces;
-  // Whether a segment could start right after the text.
-  bool is_closed = true;
+
+  explicit Segmenter(std::string_view text) : text_(text) {}
+
+  bool at_end() const { return at_ == text_.size(); }
+  Piece next();  // Unless at the end.
+  // At the end: whether a segment could start right after the text.
+  bool is_closed() const { return text_.empty() || (is_line_end(text_.back()) && may_cut()); }
+
+ private:
+  enum Mode : uint8_t { kCode, kString, kLineComment, kBlockComment };
+
+  bool skim();
+  void follow();
+  bool end_line(char c);
+  void step(char c);
+  bool eat(char c);
+  bool may_cut() const { return mode_ != kBlockComment && body_depth_ == 0; }
+  bool opens_body(size_t brace) const;
+
+  std::string_view text_;
+  size_t at_ = 0, piece_begin_ = 0;
+  uint32_t line_ends_ = 0;
+  Mode mode_ = kCode;
+  size_t body_depth_ = 0;
 };
-Segmentation cut_segments(std::string_view text);
 
 }  // namespace hlod

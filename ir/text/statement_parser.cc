@@ -70,7 +70,7 @@ void StatementParser::parse_module_line(Statement& statement) {
   statement.kind = Statement::kModuleHeader;
   statement.keyword = span_of(cursor_.word());
   std::vector<Diagnostic> warnings;
-  statement.header = Shared(parse_module_header(cursor_, warnings));
+  statement.header = Shared(parse_module_header(cursor_, warnings, &caches_.shapes));
   for (Diagnostic& warning : warnings) {
     warning.where = {base_ + warning.where.begin, base_ + warning.where.end};
     diagnostics_.push_back(std::move(warning));
@@ -128,16 +128,12 @@ void StatementParser::parse_instruction(Statement& statement) {
 
 void StatementParser::recover(size_t statement_begin, size_t fault) {
   const std::string_view text = cursor_.text();
-  const auto line_end = [&](size_t at) {
-    return static_cast<size_t>(std::find_if(text.begin() + at, text.end(), is_line_end) -
-                               text.begin());
-  };
   // The token at fault may itself start the next statement.
   size_t at = std::clamp(fault, statement_begin, text.size());
   while (at > statement_begin && is_space(text[at - 1])) --at;
-  size_t end_of_code = at = line_end(at);
+  size_t end_of_code = at = find_line_end(text, at);
   while (at < text.size()) {
-    const size_t end = line_end(at + 1);
+    const size_t end = find_line_end(text, at + 1);
     const std::string_view line = text.substr(at, end - at);
     if (looks_like_statement(line)) break;
     if (!Cursor(line).at_end()) end_of_code = end;

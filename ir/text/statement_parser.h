@@ -12,17 +12,25 @@ namespace hlod {
 
 struct ParseCaches {
   TextCache<Shape> shapes;
-  TextCache<Attribute> attributes;  // By `key=value`.
+  TextCache<Attribute> attributes;        // By `key=value`.
+  TextCache<Attributes> attribute_lists;  // By all that follows the operands.
 };
 
 // Parses the statements of one segment. It looks up no names, so its result depends on the text
 // alone. After a fault it resumes at the next line that looks like a statement.
 class StatementParser {
  public:
-  // `base` is added to every span.
+  // For the binder. It does not tell where each attribute stands, and so can skip those it knows.
+  StatementParser(std::string_view text, ParseCaches& caches, std::vector<Diagnostic>& diagnostics)
+      : cursor_(text), caches_(caches), diagnostics_(diagnostics) {}
+  // For editors. `base` is added to every span.
   StatementParser(std::string_view text, size_t base, ParseCaches& caches,
                   std::vector<Diagnostic>& diagnostics)
-      : cursor_(text), base_(base), caches_(caches), diagnostics_(diagnostics) {}
+      : cursor_(text),
+        base_(base),
+        locates_attributes_(true),
+        caches_(caches),
+        diagnostics_(diagnostics) {}
 
   bool at_end() { return cursor_.at_end(); }
   void next(Statement& statement);  // Fills an empty one.
@@ -43,6 +51,7 @@ class StatementParser {
   void parse_operands(Operation& operation);
   Literal parse_constant(const Shape& shape);
   void parse_operand(OperandSyntax& operand);
+  void parse_attributes(Operation& operation);
   void parse_attribute(Operation& operation);
   void parse_value(Operation& operation, Attr key, size_t key_begin);
   void parse_callees(Operation& operation, Attr key);
@@ -64,7 +73,8 @@ class StatementParser {
   }
 
   Cursor cursor_;
-  size_t base_;
+  size_t base_ = 0;
+  bool locates_attributes_ = false;
   ParseCaches& caches_;
   std::vector<Diagnostic>& diagnostics_;
   int depth_ = 0;

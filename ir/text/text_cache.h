@@ -1,10 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <deque>
 #include <string>
 #include <string_view>
+
+#include "ir/text_hash.h"
 
 namespace hlod {
 
@@ -33,7 +33,7 @@ class TextCache {
   static constexpr size_t kBudget = size_t{4} << 20;
   static constexpr size_t kBytesPerEntry = 200;
 
-  absl::flat_hash_map<std::string_view, Value> values_;
+  TextMap<std::string_view, Value> values_;
   std::deque<std::string> texts_;
   size_t bytes_ = 0;
 };

@@ -129,7 +129,8 @@ class EditWriter {
     const bool is_clear =
         text.marked_roots.empty() ? root == module_.last(id) : root == text.marked_roots.front();
     if (!is_clear) effects_.rewritten.insert(root);
-    if (text.written_result && !equal_ignoring_layout(*text.written_result, module_[root].shape)) {
+    if (!text.written_result.is_unknown() &&
+        !equal_ignoring_layout(text.written_result, module_[root].shape)) {
       effects_.rewritten_headers.insert(id);
     }
   }
@@ -142,7 +143,7 @@ class EditWriter {
     }
     const ComputationText& text = state_.computations.get(id);
     const size_t base = state_.offset_of(text.open);
-    if (text.written_result) {
+    if (!text.written_result.is_unknown()) {
       replace(open->span.from(base), header(id));
     } else {
       replace(open->name.from(base), module_[id].name);

@@ -79,12 +79,6 @@ Shape mended(const Shape& expected, const Shape& found, Match match) {
                       keeps_layout ? found.layout() : expected.layout(), expected.dynamic_mask());
 }
 
-int64_t leaf_count(const Shape& shape) {
-  int64_t count = shape.is_tuple() ? 0 : 1;
-  for (const Shape& element : shape.elements()) count += leaf_count(element);
-  return count;
-}
-
 int64_t unpadded_bytes(const Shape& array) {
   const int64_t packed = array.layout().element_bits;
   if (packed > 0 && packed < 8) return (array.element_count() * packed + 7) / 8;

@@ -37,9 +37,6 @@ Shape mended(const Shape& expected, const Shape& found, Match match);
 // An array's size without the padding of tiles, which is for the backend to say.
 int64_t unpadded_bytes(const Shape& array);
 
-// How many shapes within it are no tuples.
-int64_t leaf_count(const Shape& shape);
-
 // Calls `visit(index, leaf)` for each shape within that is no tuple.
 template <typename Visit>
 void for_each_leaf(const Shape& shape, ShapeIndex& index, const Visit& visit) {

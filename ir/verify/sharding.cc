@@ -129,7 +129,7 @@ void check_sharding(Check& check) {
   if (shape.is_token()) return;
   const Sharding sharding(check.attributes().text(Attr::kSharding));
   if (sharding.is_list) {
-    const int64_t expected = leaf_count(shape);
+    const int64_t expected = shape.leaf_count();
     const int64_t found = std::ssize(sharding.arrays);
     if (!shape.is_tuple() || (found != expected && !(expected == 0 && found == 1))) {
       check.report(Attr::kSharding, Code::kSharding, "a list of ", Count{found, "sharding"},

@@ -11,7 +11,7 @@ struct ShapeSurvey {
   bool has_unbounded = false, has_buffer = false;
 
   void add(const Shape& shape) {
-    has_unbounded |= has_unbounded_dimension(shape);
+    has_unbounded |= shape.has_unbounded_dimension();
     has_buffer |= shape.is_buffer();
     for (const Shape& element : shape.elements()) add(element);
   }
@@ -40,7 +40,7 @@ void check_parameter_replication(Check& check) {
   const Attribute* flags = check.attributes().find(Attr::kParameterReplication);
   if (flags == nullptr) return;
   const int64_t found = flags->text() == "{}" ? 0 : std::ranges::count(flags->text(), ',') + 1;
-  const int64_t expected = leaf_count(check.declared());
+  const int64_t expected = check.declared().leaf_count();
   if (found == expected) return;
   check.report(Attr::kParameterReplication, Code::kInvalidAttribute,
                "parameter_replication: expected ", Count{expected, "flag"}, ", found ", found);

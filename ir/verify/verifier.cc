@@ -5,7 +5,8 @@
 //  - its users, if it awaits a done, is a buffer, or is in a fused computation;
 //  - the parameters with its own number and the one before, if it is a parameter;
 //  - the header, which it says itself.
-// The verifier remembers these as they were, and follows an edge only where they differ.
+// The change set tells which shapes are new. The verifier remembers the rest as it was, and
+// follows an edge only where something differs.
 #include "ir/verify/verifier.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -22,21 +23,19 @@ using namespace verify;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-// What users see of an instruction. A dead id has no shape.
-struct Face {
-  std::optional<Shape> shape;
-  Opcode opcode = Opcode::kPlaceholder;
-  bool has_standing = false;
-  bool feeds_done = false;  // Or once did. A done reads more of its operand than the shape.
-};
-
 // How one of the few instructions that affect a whole computation does so.
 struct Standing {
-  Opcode opcode;
-  ComputationId computation;  // Its own, or the one that it gives a role.
-  int32_t parameter_number;
-  std::string sharding;  // Of a parameter.
+  ComputationId computation;  // Its own, or the one that it gives a role. None for all others.
+  int32_t parameter_number = -1;
   friend bool operator==(const Standing&, const Standing&) = default;
+};
+
+// An instruction as it was last seen.
+struct Face {
+  Standing standing;
+  Opcode opcode = Opcode::kPlaceholder;
+  bool is_sharded_parameter = false;
+  bool feeds_done = false;  // Or once did. A done reads more of its operand than the shape.
 };
 
 struct ComputationState {
@@ -47,28 +46,32 @@ struct ComputationState {
   Role role;
   InstructionId root;
   Shape root_shape;
-  std::string root_sharding, thread;
+  std::optional<Attribute> root_sharding;
+  std::string thread;
 };
 
-std::optional<Standing> standing_of(const Module& module, InstructionId id) {
+Standing standing_of(const Module& module, InstructionId id) {
   const Instruction& instruction = module[id];
   switch (instruction.opcode) {
     case Opcode::kParameter:
-      return Standing{instruction.opcode, module.parent(id), instruction.parameter_number,
-                      std::string(instruction.attributes.text(Attr::kSharding))};
     case Opcode::kPlaceholder:
-      return Standing{instruction.opcode, module.parent(id)};
+      return {module.parent(id), instruction.parameter_number};
     case Opcode::kAsyncStart:
       // A group of collectives is an ordinary computation.
-      if (field_of(instruction.attributes, Attr::kFrontendAttributes, "_collectives_group"))
-        return std::nullopt;
+      if (field_of(instruction.attributes, Attr::kFrontendAttributes, "_collectives_group")) {
+        return {};
+      }
       [[fallthrough]];
     case Opcode::kFusion:
-      if (instruction.callees.empty()) return std::nullopt;
-      return Standing{instruction.opcode, instruction.callees[0]};
+      return {instruction.callees.empty() ? ComputationId{} : instruction.callees[0]};
     default:
-      return std::nullopt;
+      return {};
   }
+}
+
+std::optional<Attribute> sharding_of(const Instruction& instruction) {
+  const Attribute* sharding = instruction.attributes.find(Attr::kSharding);
+  return sharding != nullptr ? std::optional(*sharding) : std::nullopt;
 }
 
 }  // namespace
@@ -93,23 +96,26 @@ struct Verifier::State {
   // Callers come after their callees, so going backwards finds each role before it is needed, and
   // one visit to each instruction is enough.
   void check_everything() {
-    faces.reserve(module.instruction_capacity());
-
     for (ComputationId id = module.last_computation(); id; id = module.previous(id)) {
       remember(id);
       for (InstructionId instruction : module.instructions(id)) {
         remember(instruction);
         check(instruction);
       }
+      touched_numbers.clear();
     }
     for (ComputationId id : touched_computations.take())
       computations[id].parameters_changed = false;
-    touched_numbers.clear();
     header_is_stale = true;
   }
 
   void follow(const ChangeSet& changes) {
     for (InstructionId id : changes.instructions) notice(id);
+    for (InstructionId id : changes.reshaped) {
+      if (!module.contains(id)) continue;
+      check_users_again(id);
+      if (module[id].opcode == Opcode::kParameter) touch_parameter(faces.get(id).standing);
+    }
     for (InstructionId id : changes.users_changed) {
       if (module.contains(id) && depends_on_users(id)) stale.insert(id);
     }
@@ -143,15 +149,17 @@ struct Verifier::State {
            computations.get(module.parent(id)).role.is_fused;
   }
 
+  void check_users_again(InstructionId id) {
+    for (const Use& use : module.uses(id)) stale.insert(use.user);
+  }
+
   void notice(InstructionId id) {
     stale.insert(id);
     const Face old = faces.get(id);
     remember(id);
     if (!module.contains(id)) return;
     const Instruction& now = module[id];
-    if (now.shape != old.shape || old.feeds_done) {
-      for (const Use& use : module.uses(id)) stale.insert(use.user);
-    }
+    if (old.feeds_done) check_users_again(id);
     if (now.opcode != old.opcode) {
       for (InstructionId operand : now.operands) {
         if (awaits_done(module[operand].opcode)) stale.insert(operand);
@@ -166,21 +174,26 @@ struct Verifier::State {
     const Opcode opcode = is_alive ? module[id].opcode : Opcode::kPlaceholder;
     if (Channels::concerns(face.opcode) || Channels::concerns(opcode)) channels.notice(id);
 
-    std::optional<Standing> standing = is_alive ? standing_of(module, id) : std::nullopt;
-    const bool is_same =
-        face.has_standing && standing == standings.at(id) &&
-        (opcode != Opcode::kParameter || (face.shape == module[id].shape && !has_twin(*standing)));
-    if (!is_same) {
-      if (face.has_standing) count(standings.extract(id).mapped(), -1);
-      if (standing) count(standings[id] = *standing, +1);
+    const Standing standing = is_alive ? standing_of(module, id) : Standing{};
+    const bool is_resharded = remember_sharding(id, face, opcode == Opcode::kParameter);
+    if (standing != face.standing || opcode != face.opcode || is_resharded ||
+        (opcode == Opcode::kParameter && has_twin(standing))) {
+      count(face, -1);
+      face.standing = standing;
+      face.opcode = opcode;
+      count(face, +1);
     }
-    if (!is_alive) {
-      face = {};
-      return;
-    }
-    face.shape = module[id].shape;
-    face.opcode = opcode;
-    face.has_standing = standing.has_value();
+    if (!is_alive) face = {};
+  }
+
+  // Says whether it has changed. Only a parameter's concerns others.
+  bool remember_sharding(InstructionId id, Face& face, bool is_parameter) {
+    const std::optional<Attribute> now = is_parameter ? sharding_of(module[id]) : std::nullopt;
+    std::optional<Attribute> old;
+    if (face.is_sharded_parameter) old = parameter_shardings.extract(id).mapped();
+    if (now) parameter_shardings.emplace(id, *now);
+    face.is_sharded_parameter = now.has_value();
+    return now != old;
   }
 
   // Of two parameters with one number, moving either may change which is the first.
@@ -195,19 +208,23 @@ struct Verifier::State {
             std::ranges::upper_bound(all, number, {}, number_of)};
   }
 
-  void count(const Standing& standing, int change) {
-    ComputationState& state = computations[standing.computation];
-    if (standing.opcode == Opcode::kPlaceholder) {
-      state.placeholders += change;
+  void count(const Face& face, int change) {
+    const ComputationId id = face.standing.computation;
+    if (!id) return;
+    if (face.opcode == Opcode::kParameter) return touch_parameter(face.standing);
+    if (face.opcode == Opcode::kPlaceholder) {
+      computations[id].placeholders += change;
       return;
     }
-    touched_computations.insert(standing.computation);
-    if (standing.opcode == Opcode::kFusion) state.fusion_callers += change;
-    if (standing.opcode == Opcode::kAsyncStart) state.asynchronous_callers += change;
-    if (standing.opcode == Opcode::kParameter) {
-      state.parameters_changed = true;
-      touched_numbers.emplace_back(standing.computation, standing.parameter_number);
-    }
+    touched_computations.insert(id);
+    if (face.opcode == Opcode::kFusion) computations[id].fusion_callers += change;
+    if (face.opcode == Opcode::kAsyncStart) computations[id].asynchronous_callers += change;
+  }
+
+  void touch_parameter(const Standing& parameter) {
+    touched_computations.insert(parameter.computation);
+    computations[parameter.computation].parameters_changed = true;
+    touched_numbers.emplace_back(parameter.computation, parameter.parameter_number);
   }
 
   void remember(ComputationId id) {
@@ -218,7 +235,7 @@ struct Verifier::State {
                   state.asynchronous_callers > 0};
     state.root = root;
     state.root_shape = root ? module[root].shape : Shape();
-    state.root_sharding = root ? module[root].attributes.text(Attr::kSharding) : "";
+    state.root_sharding = root ? sharding_of(module[root]) : std::nullopt;
     state.thread = module[id].execution_thread;
     ++work;
   }
@@ -271,9 +288,9 @@ struct Verifier::State {
   bool is_new = true;
   uint64_t work = 0;
 
-  SideTable<InstructionId, Face> faces;
-  absl::flat_hash_map<InstructionId, Standing> standings;
-  SideTable<ComputationId, ComputationState> computations;
+  PagedTable<InstructionId, Face> faces;
+  absl::flat_hash_map<InstructionId, Attribute> parameter_shardings;
+  PagedTable<ComputationId, ComputationState> computations;
   IdSet<InstructionId> header_readers;
 
   // Empty between updates.

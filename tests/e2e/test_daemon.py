@@ -202,7 +202,7 @@ def test_an_idle_daemon_exits_unless_it_holds_edits(hlod):
 
 def test_the_least_recently_used_saved_modules_are_dropped(hlod):
     hlod.serve("--memory-budget=7")
-    client, text = hlod.connect(), chain(4000)
+    client, text = hlod.connect(), chain(5600)
     uris = {name: hlod.write(name, text).as_uri() for name in ("edited", "a", "b", "c")}
 
     def held():

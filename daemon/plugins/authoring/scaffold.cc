@@ -89,7 +89,7 @@ constexpr std::array<std::pair<const char*, const char*>, 7> kFiles = {{
 }};
 
 void check_pass_name(const std::string& name) {
-  if (name.empty() || !is_name_start(name[0]) || !std::ranges::all_of(name, is_name_part)) {
+  if (!is_name(name)) {
     throw Error("the folder names the pass, and '" + name +
                 "' cannot: start with a letter, and use letters, digits, '-', '_' and '.'");
   }

@@ -18,8 +18,7 @@ int32_t checked_parameter_number(int64_t number) {
 }
 
 std::string_view checked_stem(std::string_view stem) {
-  if (!stem.empty() && is_name_start(stem[0]) && std::ranges::all_of(stem, is_name_part))
-    return stem;
+  if (is_name(stem)) return stem;
   throw Error("chose the name '" + std::string(stem) + "', which HLO does not allow");
 }
 

@@ -37,24 +37,17 @@ void name_subject(Run& run, InstructionId id, Remark& remark) {
   if (module.contains(parent)) remark.computation = module[parent].name;
 }
 
-// An instruction that is new to the pass needs no second mention for its users.
-ChangeSet whole_module(const Module& module) {
-  ChangeSet all = ChangeFeed(module).take();
-  all.users_changed.clear();
-  all.callers_changed.clear();
-  return all;
-}
-
 ChangeSet unseen_changes(Run& run) {
   ChangeSet changes = run.own_edits.take();
   if (std::exchange(run.outcome.following, Following::kSawBacklog) == Following::kNeverAsked) {
-    if (run.call.backlog.everything) return whole_module(run.module);
+    if (run.call.backlog.everything) return ChangeFeed(run.module).take();
     merge(changes, run.call.backlog);
   }
-  return {in_text_order(run.module, std::move(changes.instructions)),
-          in_text_order(run.module, std::move(changes.users_changed)),
-          in_text_order(run.module, std::move(changes.computations)),
-          in_text_order(run.module, std::move(changes.callers_changed)), changes.header};
+  return {.instructions = in_text_order(run.module, std::move(changes.instructions)),
+          .users_changed = in_text_order(run.module, std::move(changes.users_changed)),
+          .computations = in_text_order(run.module, std::move(changes.computations)),
+          .callers_changed = in_text_order(run.module, std::move(changes.callers_changed)),
+          .header = changes.header};
 }
 
 // They are asked for one by one, so the last list that was decoded is kept.

@@ -23,8 +23,7 @@ bool owns(Opcode caller, const Computation& callee) {
 }
 
 bool continues_a_chain(Opcode opcode) {
-  return opcode == Opcode::kAsyncUpdate || opcode == Opcode::kAsyncDone ||
-         opcode == Opcode::kCopyDone;
+  return continues_async(opcode) || opcode == Opcode::kCopyDone;
 }
 
 }  // namespace

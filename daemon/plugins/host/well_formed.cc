@@ -15,7 +15,7 @@ void check_callee_count(const Instruction& instruction) {
   size_t least = instruction.opcode == Opcode::kConditional ? 1 : 0, most = 0;
   for (const AttributeRule& rule : info(instruction.opcode).attributes) {
     if (!names_callees(rule.key)) continue;
-    if (rule.key == Attr::kBranchComputations || rule.key == Attr::kCalledComputations) {
+    if (lists_callees(rule.key)) {
       most = UINT32_MAX;
     }
     least += rule.required ? 1 : 0;

@@ -115,10 +115,9 @@ class DeltaReader {
   }
 
   Instruction contents() {
-    Instruction instruction{.name = in_.text(),
-                            .opcode = in_.choice(Opcode::kOpaque),
-                            .parameter_number = static_cast<int32_t>(in_.number()),
-                            .shape = shape()};
+    Instruction instruction{.name = Name(in_.text()), .opcode = in_.choice(Opcode::kOpaque)};
+    instruction.parameter_number = static_cast<int32_t>(in_.number());
+    instruction.shape = shape();
     live_list(instruction.operands);
     live_list(instruction.callees);
     in_.list([&] { instruction.attributes.set(attribute()); });

@@ -101,7 +101,7 @@ std::vector<Mismatch::Name> names_touched(const Snapshot& before, Log edits) {
     for (const InstructionId original : originals) {
       const InstructionId id = before.copy_of(original);
       if (id && listed.insert(id))
-        names.push_back({module[module.parent(id)].name, module[id].name});
+        names.push_back({module[module.parent(id)].name, module[id].name.str()});
     }
   }
   return names;

@@ -209,7 +209,7 @@ void compare_regions(const Snapshot& before, const Snapshot& after, const TrialP
     --unreached;
     const Verdict verdict = compare_region(changes, replacement, plan);
     const std::string name =
-        absl::StrCat("%", changes.before[replacement.first].name, " in %",
+        absl::StrCat("%", changes.before[replacement.first].name.str(), " in %",
                      changes.before[changes.before.parent(replacement.first)].name);
     steps += verdict.steps;
     if (verdict.runs > 0) ++validation.regions;

@@ -35,7 +35,7 @@ std::string describe_inputs(const Subject& subject, std::span<const Literal> val
   const std::vector<const Instruction*> inputs = subject.inputs();
   std::string text = absl::StrCat(", on ", kind.name, " inputs:");
   for (size_t i = 0; i < std::min(values.size(), kShown); ++i) {
-    absl::StrAppend(&text, "\n  %", inputs[i]->name, " = ", summarize(values[i]));
+    absl::StrAppend(&text, "\n  %", inputs[i]->name.str(), " = ", summarize(values[i]));
   }
   if (values.size() > kShown) absl::StrAppend(&text, "\n  and ", values.size() - kShown, " more");
   return text;

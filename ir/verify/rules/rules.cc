@@ -107,15 +107,11 @@ Rule* rule_for(Opcode opcode) {
 bool has_usable_operands(const Check& check) {
   return std::ranges::none_of(check.instruction().operands, [&](InstructionId operand) {
     const Shape& shape = check.module()[operand].shape;
-    return shape.is_unknown() || has_unbounded_dimension(shape);
+    return shape.is_unknown() || shape.has_unbounded_dimension();
   });
 }
 
 }  // namespace
-
-bool has_unbounded_dimension(const Shape& array) {
-  return std::ranges::find(array.dimensions(), Shape::kUnbounded) != array.dimensions().end();
-}
 
 void apply_rule(Check& check) {
   Rule* rule = rule_for(check.opcode());

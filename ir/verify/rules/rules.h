@@ -8,7 +8,6 @@ namespace hlod::verify {
 // rules.cc. Applies the opcode's rule, unless an operand's shape is unknown or unbounded: that
 // has been reported where it is defined, and the result is unknown too.
 void apply_rule(Check& check);
-bool has_unbounded_dimension(const Shape& array);
 
 using Rule = void(Check& check);
 

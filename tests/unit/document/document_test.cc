@@ -68,7 +68,7 @@ void describe(std::ostream& out, const Document& document, ComputationId computa
       << module[computation].execution_thread << module.callers(computation).size() << "{\n";
   for (const InstructionId id : module.instructions(computation)) {
     const Instruction& instruction = module[id];
-    out << where(id) << (module.is_root(id) ? " root " : " ") << instruction.name << " "
+    out << where(id) << (module.is_root(id) ? " root " : " ") << instruction.name.view() << " "
         << instruction.shape.text() << name_of(instruction.opcode) << module.uses(id).size();
     for (const InstructionId operand : instruction.operands) out << " @" << where(operand);
     for (const InstructionId other : module.control_predecessors(id)) out << " ^" << where(other);
@@ -125,6 +125,23 @@ class Editing : public testing::Test {
   std::string text_;
   Document document_{""};
 };
+
+// Opening a large text parses on a second thread, and an edit never does.
+TEST_F(Editing, PastingALargeDamagedTextEqualsOpeningIt) {
+  std::mt19937 random(4);
+  std::string large;
+  while (large.size() < 150'000) large += std::string(kSample).erase(random() % kSample.size(), 3);
+  edit(0, 0, large);
+}
+
+TEST(Document, AttributesSeenBeforeAreJudgedAgainWhereTheyStand) {
+  const std::string start =
+      "main {\n  p = f32[2] parameter(0)\n  a = f32[2] reverse(p), dimensions={0}\n";
+  EXPECT_EQ(messages(start + "  b = f32[2] negate(p), dimensions={0}\n}"),
+            std::vector<std::string>{"4:25 unknown attribute 'dimensions' of negate"});
+  EXPECT_EQ(messages(start + "  b = f32[2] reverse(p), dimensions={0}\n, dimensions={0}\n}"),
+            std::vector<std::string>{"5:3 the attribute 'dimensions' is given twice"});
+}
 
 TEST(Document, ReadsEveryKindOfStatement) {
   EXPECT_EQ(messages(kSample), std::vector<std::string>{});

@@ -27,8 +27,8 @@ class Rewriting : public testing::Test {
  protected:
   InstructionId id(std::string_view name) { return module_.find(module_.entry(), name); }
 
-  Instruction unary(std::string name, Opcode opcode, InstructionId operand) {
-    return {.name = std::move(name),
+  Instruction unary(std::string_view name, Opcode opcode, InstructionId operand) {
+    return {.name = Name(name),
             .opcode = opcode,
             .shape = module_[operand].shape,
             .operands = {operand}};

@@ -16,7 +16,7 @@ namespace {
 // A comment in or after an instruction says what it gives: `// = exactly`, `// ~ roughly`, or
 // `// ! part of the error`.
 void check_case(Module& module, InstructionId id, char kind, std::string_view expectation) {
-  SCOPED_TRACE(module[id].name);
+  SCOPED_TRACE(module[id].name.view());
   module.set_root(module.entry(), id);
   const auto run = [&] { return evaluate(module, module.entry(), {}, {.steps = 100'000}); };
   if (kind == '!') return expect_error(run, expectation);

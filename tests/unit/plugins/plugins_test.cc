@@ -41,7 +41,7 @@ struct Bench {
     const InstructionId id = (*this)[operand];
     return rewriter.add(
         module.entry(),
-        {.name = name, .opcode = Opcode::kAbs, .shape = module[id].shape, .operands = {id}},
+        {.name = Name(name), .opcode = Opcode::kAbs, .shape = module[id].shape, .operands = {id}},
         (*this)[before]);
   }
   std::string outline() const { return hlod::outline(module, module.entry()); }

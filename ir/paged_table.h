@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -8,29 +10,33 @@
 namespace hlod {
 
 // A value for every id, like SideTable, in pages that are made on the first write. Stretches of
-// the module that an analysis has nothing to say about take no memory, growing copies nothing,
-// and references stay valid.
+// ids that nothing is said about take no memory, growing copies nothing, and references stay valid.
 template <typename Key, typename Value>
 class PagedTable {
  public:
   Value& operator[](Key key) {
     const size_t page = key.index / kPageSize;
-    if (page >= pages_.size()) pages_.resize(page + 1);
-    if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+    if (page >= pages_.size() || !pages_[page]) add_page(page);
     return (*pages_[page])[key.index % kPageSize];
   }
 
   const Value& get(Key key) const {
-    static const Value kDefault{};
     const size_t page = key.index / kPageSize;
-    return page < pages_.size() && pages_[page] ? (*pages_[page])[key.index % kPageSize] : kDefault;
+    return page < pages_.size() && pages_[page] ? (*pages_[page])[key.index % kPageSize] : blank_;
   }
 
  private:
-  static constexpr uint32_t kPageSize = 256;
+  static constexpr uint32_t kPageSize =
+      std::min<size_t>(256, std::bit_floor(16384 / sizeof(Value)));
   using Page = std::array<Value, kPageSize>;
 
+  [[gnu::noinline]] void add_page(size_t page) {
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    pages_[page] = std::make_unique<Page>();
+  }
+
   std::vector<std::unique_ptr<Page>> pages_;
+  Value blank_{};
 };
 
 }  // namespace hlod
