@@ -21,6 +21,8 @@ inline constexpr uint32_t kTupleNodes = 1 << 22;
 inline constexpr int64_t kUnbracedConstant = int64_t{1} << 16;
 // In one sharding or one set of replica groups.
 inline constexpr int64_t kDevices = int64_t{1} << 20;
+// Of a sharding in the short notation whose normal form lists them all. A larger one stays short.
+inline constexpr int64_t kSpelledOutDevices = 4096;
 inline constexpr size_t kDiagnostics = 1000;
 
 }  // namespace hlod::limits

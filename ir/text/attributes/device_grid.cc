@@ -79,9 +79,12 @@ std::string DeviceGrid::text() const {
                       order ? "<=" + order->text() : absl::StrJoin(listed, ","));
 }
 
-void DeviceGrid::list_devices() {
-  if (order) listed = order->devices();
+bool DeviceGrid::list_devices() {
+  if (!order) return true;
+  if (order->count() > limits::kSpelledOutDevices) return false;
+  listed = order->devices();
   order.reset();
+  return true;
 }
 
 // Keeps the short notation, if the dimensions that move fall on its loops.
@@ -100,15 +103,16 @@ bool DeviceGrid::transpose_order(IntSpan permutation) {
   return true;
 }
 
-void DeviceGrid::transpose(IntSpan permutation) {
+bool DeviceGrid::transpose(IntSpan permutation) {
   if (!order || !transpose_order(permutation)) {
-    list_devices();
+    if (!list_devices()) return false;
     Ints moved = DeviceOrder(dimensions, permutation).devices();
     for (int64_t& device : moved) device = listed[device];
     listed = std::move(moved);
   }
   const Ints former = dimensions;
   for (size_t d = 0; d < former.size(); ++d) dimensions[d] = former[permutation[d]];
+  return true;
 }
 
 void DeviceGrid::sort_along_last_dimension() {
@@ -118,7 +122,7 @@ void DeviceGrid::sort_along_last_dimension() {
     order->append(*run);
     return;
   }
-  list_devices();
+  if (!list_devices()) return;
   for (auto run = listed.begin(); run != listed.end(); run += length) std::sort(run, run + length);
 }
 

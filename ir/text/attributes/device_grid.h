@@ -18,12 +18,12 @@ struct DeviceGrid {
   static DeviceGrid read(Cursor& cursor);
   std::string text() const;
 
-  // Dimension i becomes the former `permutation[i]`.
-  void transpose(IntSpan permutation);
+  // Neither does anything where it would have to list more than limits::kSpelledOutDevices.
+  bool transpose(IntSpan permutation);  // Dimension i becomes the former `permutation[i]`.
   void sort_along_last_dimension();
 
  private:
-  void list_devices();
+  bool list_devices();
   bool transpose_order(IntSpan permutation);
 };
 

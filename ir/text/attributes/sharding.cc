@@ -78,7 +78,7 @@ std::string fault_of(const Sharding& sharding) {
 }
 
 // Leaves at most one trailing dimension of each kind, in order, and none of size one.
-void merge_subgroups(Sharding& sharding) {
+bool merge_subgroups(Sharding& sharding) {
   DeviceGrid& grid = *sharding.grid;
   const auto data_rank = std::ssize(grid.dimensions) - std::ssize(sharding.subgroups);
   Ints merged(grid.dimensions.begin(), grid.dimensions.begin() + data_rank);
@@ -96,9 +96,10 @@ void merge_subgroups(Sharding& sharding) {
     merged.push_back(size);
     kinds.push_back(kind);
   }
-  grid.transpose(permutation);
+  if (!grid.transpose(permutation)) return false;
   grid.dimensions = std::move(merged);
   sharding.subgroups = std::move(kinds);
+  return true;
 }
 
 // Says "replicated", say, where nothing is tiled and all subgroups are of that kind.
@@ -115,7 +116,7 @@ bool simplify_to_kind(Sharding& sharding) {
 
 void normalize(Sharding& sharding) {
   if (!sharding.kind.empty() || sharding.subgroups.empty() || simplify_to_kind(sharding)) return;
-  merge_subgroups(sharding);
+  if (!merge_subgroups(sharding)) return;
   if (sharding.grid->dimensions.empty()) sharding.kind = "replicated";
   if (sharding.subgroups.empty() || simplify_to_kind(sharding)) return;
   if (sharding.subgroups.back() == "replicated") sharding.grid->sort_along_last_dimension();

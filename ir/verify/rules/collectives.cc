@@ -36,6 +36,12 @@ Participants participants_of(Check& check) {
   }
 }
 
+void require_everyone(Check& check, int64_t count, const Participants& all) {
+  if (all.count == 1 || all.count == count) return;
+  check.fail(Attr::kReplicaGroups, Code::kReplicaGroups, "the groups hold ", Count{count, all.noun},
+             ", but the module has ", all.count);
+}
+
 void require_partition(Check& check, const std::vector<Ints>& groups, const Participants& all) {
   int64_t count = 0;
   for (const Ints& group : groups) {
@@ -52,9 +58,7 @@ void require_partition(Check& check, const std::vector<Ints>& groups, const Part
       seen[id] = true;
     }
   }
-  if (all.count == 1 || all.count == count) return;
-  check.fail(Attr::kReplicaGroups, Code::kReplicaGroups, "the groups hold ", Count{count, all.noun},
-             ", but the module has ", all.count);
+  require_everyone(check, count, all);
 }
 
 enum class GroupSizes : uint8_t { kAny, kEqual };
@@ -62,6 +66,12 @@ enum class GroupSizes : uint8_t { kAny, kEqual };
 // Checks the groups and returns how many devices the first has: one if nothing says.
 int64_t group_size(Check& check, GroupSizes sizes) {
   const Participants all = participants_of(check);
+  // `[groups,size]<=[devices]` is a partition by its form, and may stand for a million devices.
+  if (check.attributes().text(Attr::kReplicaGroups).starts_with('[')) {
+    const Ints& grid = check.attributes().ints(Attr::kReplicaGroups);
+    require_everyone(check, grid[0] * grid[1], all);
+    return grid[1] * all.devices_each;
+  }
   const std::vector<Ints> groups = int_lists_of(check.attributes(), Attr::kReplicaGroups);
   if (groups.empty()) {
     if (!check.attributes().flag(Attr::kUseGlobalDeviceIds)) return all.count * all.devices_each;
