@@ -42,6 +42,7 @@ class Connection::Batch {
   Batch& operator=(const Batch&) = delete;
   ~Batch() {
     std::string text;
+    text.reserve(bytes_ + replies_.size() + 1);
     for (const std::string& reply : replies_) text.append(text.empty() ? "[" : ",") += reply;
     if (!text.empty()) channel_->send(std::move(text += ']'));
   }
