@@ -1,11 +1,14 @@
-// Streams of JSON-RPC frames and of Bazel's requests, read whole and in pieces. No method is run:
-// a request may name any file of the machine.
+// Streams of JSON-RPC frames and of Bazel's requests, read whole and in pieces. Then each line of
+// the same input goes to a server as one message.
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <vector>
 
 #include "protocol/bazel_worker.h"
 #include "protocol/framing.h"
 #include "protocol/message.h"
+#include "tests/fuzz/dispatch.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace hlod::test {
@@ -57,6 +60,7 @@ void fuzz(std::string_view stream) {
     require(replies(stream.size()) == replies(1 + stream.size() % 7),
             "the messages depend on how the stream was split");
   }
+  dispatch(absl::StrSplit(stream, '\n'));
 }
 
 }  // namespace

@@ -11,9 +11,12 @@ import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.append(str(TESTS / "e2e"))
-from rpc import change, frame, notification, request  # noqa: E402
+from rpc import change, frame, notification, position, request  # noqa: E402
 
 LARGEST = 16384
+EDITOR_METHODS = """hover definition references documentHighlight implementation declaration
+completion signatureHelp prepareRename rename prepareCallHierarchy inlayHint semanticTokens/range
+codeAction documentSymbol foldingRange diagnostic didClose"""
 
 
 def text():
@@ -40,6 +43,40 @@ def edits():
         yield b"\0".join(parts)
 
 
+def sessions():
+    """For each method, messages that open a module, edit it and then call that method."""
+    module = (TESTS / "data" / "editing.hlo").read_text()
+    document, span = {"uri": "m"}, {"start": position(0, 0), "end": position(41, 1)}
+    edits = [change(38, 2, 3, "é\n")]
+    opened = {**document, "version": 1, "text": module}
+    in_editor = [
+        request(1, "initialize", capabilities={"general": {"positionEncodings": ["utf-8"]}}),
+        notification(
+            "textDocument/didOpen", textDocument=opened
+        ),
+    ]
+    for name in EDITOR_METHODS.split():
+        params = {"textDocument": document, "position": position(36, 45), "range": span}
+        call = request(2, f"textDocument/{name}", **params, newName="x", context={})
+        edit = {"textDocument": {**document, "version": 2}, "contentChanges": edits}
+        yield [*in_editor, call, notification("textDocument/didChange", **edit), call]
+    item = {**document, "name": "main", "selectionRange": span}
+    for method in "callHierarchy/incomingCalls", "callHierarchy/outgoingCalls", "workspace/symbol":
+        yield [*in_editor, request(2, method, item=item, query="m"), request(3, "shutdown")]
+    for method, params in {
+        "module/edit": {"changes": edits, "version": 1},
+        "module/text": {},
+        "module/close": {},
+        "analysis/at": {"instruction": "loop", "computation": "main", "index": [0], "uses": True},
+        "analysis/dump": {"kind": "ssa"},
+        "analysis/memory": {"module": 0, "buffers": True, "assignment": "allocation 0: size 4"},
+        "analysis/copies": {},
+    }.items():
+        call = request(2, method, **document, **params)
+        batch = [call, notification("$/cancelRequest", id=2), request(3, "daemon/stats")]
+        yield [request(1, "module/open", **document, text=module), call, batch]
+
+
 def frames():
     messages = [
         request(1, "module/open", uri="file:///m.hlo", text="HloModule é\U0001f600\n"),
@@ -51,6 +88,8 @@ def frames():
     yield b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\n" + frame(messages)
     work = {"arguments": ["check", '{"\\'], "requestId": 3, "sandboxDir": "box", "cancel": False}
     yield (json.dumps(work) + json.dumps(work, indent=1)).encode()
+    for messages in sessions():
+        yield "\n".join(json.dumps(message, separators=(",", ":")) for message in messages).encode()
 
 
 def npy():
