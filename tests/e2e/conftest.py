@@ -3,17 +3,25 @@
 import contextlib
 import os
 import pathlib
+import re
 import shutil
 import socket
 import subprocess
 import tempfile
 
 import pytest
+from processes import caps
 from rpc import Client
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 PROGRAM = pathlib.Path(os.environ.get("HLOD", ROOT / "build" / "bin" / "hlod")).resolve()
+IS_SANITIZED = bool(re.search(rb"__[at]san_init", PROGRAM.read_bytes()))
+
+
+def capped(mebibytes=512, seconds=30, **more):
+    """Options that hold a process to these limits. A sanitizer's own tables are far over any."""
+    return {} if IS_SANITIZED else {"preexec_fn": caps(mebibytes, seconds, **more)}
 
 
 class Hlod:
@@ -61,6 +69,13 @@ class Hlod:
         self.clients.append(Client.connect(path or self.socket))
         return self.clients[-1]
 
+    def daemon(self, *args, **options):
+        """A client of a new `hlod serve`, whose process is the client's `process`."""
+        process = self.serve(*args, **options)
+        client = self.connect()
+        client.process = process
+        return client
+
     def lsp(self, *args):
         """A client of a new `hlod lsp`, not yet initialized."""
         ours, theirs = socket.socketpair()
@@ -90,11 +105,7 @@ def hlod(tmp_path):
 
 @pytest.fixture
 def daemon(hlod):
-    """A client of a new `hlod serve`, whose process is `daemon.process`."""
-    process = hlod.serve()
-    client = hlod.connect()
-    client.process = process
-    return client
+    return hlod.daemon(**capped(mebibytes=1024))
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """Real plugins for tests, each compiled once by `hlod plugin build`."""
 
 import atexit
+import contextlib
 import functools
+import os
 import pathlib
 import shutil
 import subprocess
@@ -47,6 +49,16 @@ def variant(version=0, loading="fine", name="patchable"):
     image = patched(image, b"version_0000", b"version_%04d" % version)
     image = patched(image, b"loading:fine", b"loading:" + loading.encode())
     return patched(image, b"patchable\0", name.encode().ljust(10, b"\0"))
+
+
+@contextlib.contextmanager
+def slow_request(hlod, client, uri):
+    """Within the block, a request on the open module is running. Yields its id."""
+    os.mkfifo(gate := hlod.directory / "gate")
+    client.call("plugin/load", path=str(hlod.write("slow.so", variant(1))))
+    request_id = client.start("pass/run", uri=uri, passes=f"patchable{{gate={gate}}}")
+    with gate.open("w"):
+        yield request_id
 
 
 def bundled_as_users(library, name):

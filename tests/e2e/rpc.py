@@ -1,8 +1,21 @@
 """A small JSON-RPC client with Content-Length framing."""
 
+import enum
 import itertools
 import json
 import socket
+
+
+class Code(enum.IntEnum):
+    PARSE_ERROR = -32700
+    INVALID_REQUEST = -32600
+    NOT_FOUND = -32601
+    INVALID_PARAMS = -32602
+    NOT_INITIALIZED = -32002
+    OVERLOADED = -32010
+    CANCELLED = -32800
+    CONTENT_MODIFIED = -32801
+    FAILED = -32803
 
 
 class RpcError(Exception):

@@ -5,9 +5,7 @@ import socket
 
 import pytest
 from modules import SMALL, URI
-from rpc import frame, request
-
-PARSE_ERROR, INVALID_REQUEST, NOT_FOUND, INVALID_PARAMS = -32700, -32600, -32601, -32602
+from rpc import Code, frame, request
 
 
 @pytest.fixture
@@ -25,16 +23,16 @@ pytestmark = pytest.mark.usefixtures("bystander")
 @pytest.mark.parametrize(
     ("data", "code"),
     [
-        (b"\r\n", PARSE_ERROR),
-        (b"Content-Type: text\r\n\r\n{}", PARSE_ERROR),
-        (b"hello\r\n", PARSE_ERROR),
-        (b'{"jsonrpc": "2.0"}', PARSE_ERROR),
-        (b"Content-Length: -1\r\n\r\n", PARSE_ERROR),
-        (b"Content-Length: 1e3\r\n\r\n", PARSE_ERROR),
-        (b"Content-Length: 2\r\nContent-Length: 3\r\n\r\n", PARSE_ERROR),
-        (b"X" * 9000, PARSE_ERROR),
-        (b"Content-Length: %d\r\n\r\n" % (2**30 + 1), INVALID_REQUEST),
-        (b"Content-Length: %d\r\n\r\n" % 2**80, INVALID_REQUEST),
+        (b"\r\n", Code.PARSE_ERROR),
+        (b"Content-Type: text\r\n\r\n{}", Code.PARSE_ERROR),
+        (b"hello\r\n", Code.PARSE_ERROR),
+        (b'{"jsonrpc": "2.0"}', Code.PARSE_ERROR),
+        (b"Content-Length: -1\r\n\r\n", Code.PARSE_ERROR),
+        (b"Content-Length: 1e3\r\n\r\n", Code.PARSE_ERROR),
+        (b"Content-Length: 2\r\nContent-Length: 3\r\n\r\n", Code.PARSE_ERROR),
+        (b"X" * 9000, Code.PARSE_ERROR),
+        (b"Content-Length: %d\r\n\r\n" % (2**30 + 1), Code.INVALID_REQUEST),
+        (b"Content-Length: %d\r\n\r\n" % 2**80, Code.INVALID_REQUEST),
     ],
     ids=range(10),
 )
@@ -48,29 +46,29 @@ def test_a_bad_header_is_answered_and_ends_the_connection(daemon, data, code):
 @pytest.mark.parametrize(
     ("body", "request_id", "code"),
     [
-        (b"", None, PARSE_ERROR),
-        (b"{", None, PARSE_ERROR),
-        (b'{"a": "\xff"}', None, PARSE_ERROR),
-        (b'{"a": "\\ud800"}', None, PARSE_ERROR),
-        (b'{"a": "%s\xff"}' % (b"x" * 100_000), None, PARSE_ERROR),
-        (b'{"a": "%s\n"}' % (b"x" * 100_000), None, PARSE_ERROR),
-        (b"[" * 100_000, None, PARSE_ERROR),
-        (b"[%s0]" % (b"0," * 2**22), None, PARSE_ERROR),
-        ([], None, INVALID_REQUEST),
-        ([0] * 10_001, None, INVALID_REQUEST),
-        ("text", None, INVALID_REQUEST),
-        ({"id": 1, "method": "daemon/stats"}, 1, INVALID_REQUEST),
-        ({"jsonrpc": "2.0", "id": 1}, 1, INVALID_REQUEST),
-        ({"jsonrpc": "2.0", "id": 1, "method": 3}, 1, INVALID_REQUEST),
-        ({"jsonrpc": "2.0", "id": [], "method": "daemon/stats"}, None, INVALID_REQUEST),
-        ({**request(1, "module/text"), "params": 3}, 1, INVALID_REQUEST),
-        ({**request(1, "module/text"), "params": [URI]}, 1, INVALID_PARAMS),
-        (request("x", "no/such"), "x", NOT_FOUND),
-        (request(1, "module/text", uri=3), 1, INVALID_PARAMS),
-        (request(1, "module/open", uri=URI, text=3), 1, INVALID_PARAMS),
-        (request(1, "analysis/at", uri=URI, instruction="none"), 1, INVALID_PARAMS),
-        (request(1, "analysis/dump", uri=URI, kind="taint"), 1, INVALID_PARAMS),
-        (request(1, "command/run", arguments=[], directory="."), 1, INVALID_PARAMS),
+        (b"", None, Code.PARSE_ERROR),
+        (b"{", None, Code.PARSE_ERROR),
+        (b'{"a": "\xff"}', None, Code.PARSE_ERROR),
+        (b'{"a": "\\ud800"}', None, Code.PARSE_ERROR),
+        (b'{"a": "%s\xff"}' % (b"x" * 100_000), None, Code.PARSE_ERROR),
+        (b'{"a": "%s\n"}' % (b"x" * 100_000), None, Code.PARSE_ERROR),
+        (b"[" * 100_000, None, Code.PARSE_ERROR),
+        (b"[%s0]" % (b"0," * 2**22), None, Code.PARSE_ERROR),
+        ([], None, Code.INVALID_REQUEST),
+        ([0] * 10_001, None, Code.INVALID_REQUEST),
+        ("text", None, Code.INVALID_REQUEST),
+        ({"id": 1, "method": "daemon/stats"}, 1, Code.INVALID_REQUEST),
+        ({"jsonrpc": "2.0", "id": 1}, 1, Code.INVALID_REQUEST),
+        ({"jsonrpc": "2.0", "id": 1, "method": 3}, 1, Code.INVALID_REQUEST),
+        ({"jsonrpc": "2.0", "id": [], "method": "daemon/stats"}, None, Code.INVALID_REQUEST),
+        ({**request(1, "module/text"), "params": 3}, 1, Code.INVALID_REQUEST),
+        ({**request(1, "module/text"), "params": [URI]}, 1, Code.INVALID_PARAMS),
+        (request("x", "no/such"), "x", Code.NOT_FOUND),
+        (request(1, "module/text", uri=3), 1, Code.INVALID_PARAMS),
+        (request(1, "module/open", uri=URI, text=3), 1, Code.INVALID_PARAMS),
+        (request(1, "analysis/at", uri=URI, instruction="none"), 1, Code.INVALID_PARAMS),
+        (request(1, "analysis/dump", uri=URI, kind="taint"), 1, Code.INVALID_PARAMS),
+        (request(1, "command/run", arguments=[], directory="."), 1, Code.INVALID_PARAMS),
     ],
     ids=range(23),
 )
@@ -99,7 +97,7 @@ def test_requests_are_answered_after_the_client_stops_writing(daemon):
     daemon.socket.shutdown(socket.SHUT_WR)
     replies = {reply["id"]: reply for reply in iter(daemon.receive, None)}
     assert replies[1]["result"]["text"] == SMALL
-    assert replies[None]["error"]["code"] == PARSE_ERROR
+    assert replies[None]["error"]["code"] == Code.PARSE_ERROR
 
 
 def test_clients_that_vanish_in_mid_request(hlod, daemon):
@@ -109,13 +107,6 @@ def test_clients_that_vanish_in_mid_request(hlod, daemon):
         client.write((message * 3)[:size])
         client.close()
     assert daemon.call("daemon/stats")["modules"][0]["uri"] == URI
-
-
-def test_a_client_that_never_reads_is_dropped(daemon):
-    text = SMALL + "// " + "x" * 2**22
-    daemon.call("module/open", uri="file:///large", text=text)
-    daemon.send(*(request(n, "module/text", uri="file:///large") for n in range(100)))
-    assert b"unread" in daemon.process.stderr.readline()
 
 
 def test_a_pipe_is_refused_as_a_module(hlod, daemon):

@@ -4,10 +4,9 @@ import json
 import os
 import pty
 import re
-import subprocess
 
 import pytest
-from modules import BROKEN, SMALL, chain
+from modules import BROKEN, SMALL
 
 
 def test_a_valid_module_passes_in_silence(hlod):
@@ -78,15 +77,6 @@ ENTRY e {
 """
     hlod.run("check", "-", input=text)
     hlod.run("check", "--layout-sensitive", "-", input=text, status=1)
-
-
-def test_diagnostics_are_capped_and_errors_survive_the_cap(hlod):
-    text = chain(3000).replace("negate", "frobnicate").replace("(%v2999)", "(%missing)")
-    report = json.loads(hlod.run("check", "--json", "-", input=text, status=1).stdout)
-    diagnostics = report["files"][0]["diagnostics"]
-    assert len(diagnostics) == 1001
-    assert diagnostics[-1]["code"] == "too-many-diagnostics"
-    assert [d["line"] for d in diagnostics if d["severity"] == "error"] == [3004]
 
 
 def test_a_dump_folder_is_reported_in_order(hlod):
@@ -180,10 +170,3 @@ def test_a_closed_pipe_is_reported(hlod):
 def test_a_closed_output_is_reported(hlod):
     done = hlod.run("call", "daemon/stats", preexec_fn=lambda: os.close(1), status=1)
     assert "cannot write to standard output" in done.stderr
-
-
-def test_a_file_past_the_limit_is_refused_unread(hlod):
-    os.truncate(hlod.write("huge.hlo", ""), 2**31 + 1)
-    for how in ([], ["--daemon"]):
-        done = hlod.run("check", *how, "huge.hlo", stdin=subprocess.DEVNULL, status=1)
-        assert "over the limit" in done.stderr

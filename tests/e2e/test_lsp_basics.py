@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from modules import BROKEN, SMALL, URI
-from rpc import change, frame, notification, position, replacing, request
+from rpc import Code, change, frame, notification, position, replacing, request
 
 DOCUMENT = {"uri": URI}
 START = frame(request(1, "initialize", capabilities={}))
@@ -23,12 +23,18 @@ def text_of(editor):
 def test_the_lifecycle(hlod):
     client = hlod.lsp()
     client.did_open(URI, SMALL)
-    assert client.error("textDocument/diagnostic", textDocument=DOCUMENT).code == -32002
+    assert (
+        client.error("textDocument/diagnostic", textDocument=DOCUMENT).code == Code.NOT_INITIALIZED
+    )
     assert client.initialize()["serverInfo"]["name"] == "hlod"
-    assert client.error("textDocument/diagnostic", textDocument=DOCUMENT).code == -32602
-    assert client.error("initialize", capabilities={}).code == -32600
+    assert (
+        client.error("textDocument/diagnostic", textDocument=DOCUMENT).code == Code.INVALID_PARAMS
+    )
+    assert client.error("initialize", capabilities={}).code == Code.INVALID_REQUEST
     assert client.call("shutdown") is None
-    assert client.error("textDocument/diagnostic", textDocument=DOCUMENT).code == -32600
+    assert (
+        client.error("textDocument/diagnostic", textDocument=DOCUMENT).code == Code.INVALID_REQUEST
+    )
     client.notify("exit")
     assert client.process.wait(60) == 0
 
@@ -89,7 +95,7 @@ def test_failed_and_stale_changes_change_nothing(editor):
     editor.did_open(URI, SMALL)
     editor.did_change(URI, 2, change(4, 0, 9, ""), change(99, 0, 0, "x"))
     editor.did_change(URI, 1, change(4, 0, 9, ""))
-    assert editor.error("module/edit", uri=URI, changes=[]).code == -32803
+    assert editor.error("module/edit", uri=URI, changes=[]).code == Code.FAILED
     assert text_of(editor) == SMALL
 
 
@@ -128,7 +134,7 @@ def test_a_buffer_belongs_to_its_connection(hlod, daemon):
     daemon.did_open(uri, BROKEN)
     assert len(errors(daemon, uri)) == 1
     other = hlod.connect()
-    assert other.error("module/text", uri=uri).code == -32602
+    assert other.error("module/text", uri=uri).code == Code.INVALID_PARAMS
     hlod.run("check", "--daemon", "m.hlo")
     daemon.notify("exit")
     assert daemon.receive() is None

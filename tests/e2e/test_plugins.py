@@ -1,24 +1,22 @@
 """Users' plugins in a real daemon: running, isolation and reloading."""
 
 import os
-import pathlib
 import shlex
 import shutil
 import signal
 
 import pytest
-from conftest import DATA
-from plugin_libraries import BROKEN, MODULE, bed, bundled_as_users, variant
-from rpc import replacing
+from conftest import DATA, IS_SANITIZED
+from plugin_libraries import BROKEN, MODULE, bed, bundled_as_users, slow_request, variant
+from processes import children, footprint
+from rpc import Code, replacing
 
 URI = "file:///sample.hlo"
 
 
 @pytest.fixture
 def client(hlod):
-    process = hlod.serve("--pass-time-limit=1", "--pass-memory-limit=64")
-    connection = hlod.connect()
-    connection.process = process
+    connection = hlod.daemon("--pass-time-limit=1", "--pass-memory-limit=64")
     connection.call("module/open", uri=URI, text=MODULE)
     return connection
 
@@ -37,11 +35,6 @@ def version(client):
 
 def reloaded(client):
     return client.incoming("plugin/reloaded")["params"]
-
-
-def children(process):
-    lists = pathlib.Path(f"/proc/{process}/task").glob("*/children")
-    return [int(child) for path in lists for child in path.read_text().split()]
 
 
 def test_a_daemon_whose_folder_is_gone_loads_plugins(hlod, tmp_path):
@@ -69,8 +62,8 @@ def test_a_run_gives_edits_and_applies_them_on_request(client):
 
 
 def test_bad_requests(client):
-    assert client.error("pass/run", uri=URI, passes="dec").code == -32602
-    assert client.error("pass/run", uri=URI, passes=7).code == -32602
+    assert client.error("pass/run", uri=URI, passes="dec").code == Code.INVALID_PARAMS
+    assert client.error("pass/run", uri=URI, passes=7).code == Code.INVALID_PARAMS
     assert "No such file" in client.error("plugin/load", path="/no/such.so").message
     assert "was loaded" in client.error("plugin/unload", path="/no/such.so").message
     client.call("module/edit", uri=URI, changes=[replacing(MODULE, "(a, b)", "(a, c)")])
@@ -164,13 +157,9 @@ def test_a_lost_worker_is_replaced(client, hlod):
 
 
 def test_others_are_served_and_a_run_ends_on_its_own_version(daemon, hlod):
-    library, gate = hlod.write("p.so", variant(1)), hlod.directory / "gate"
-    os.mkfifo(gate)
-    daemon.call("plugin/load", path=str(library))
     daemon.call("module/open", uri=URI, text=MODULE)
-    held = daemon.start("pass/run", uri=URI, passes=f"patchable{{gate={gate}}}")
-    with gate.open("w"):
-        library.write_bytes(variant(2))
+    with slow_request(hlod, daemon, URI) as held:
+        library = hlod.write("slow.so", variant(2))
         assert reloaded(daemon) == {"path": str(library), "passes": ["patchable"]}
         other = hlod.connect()
         other.call("module/open", uri="file:///other.hlo", text=MODULE)
@@ -180,14 +169,13 @@ def test_others_are_served_and_a_run_ends_on_its_own_version(daemon, hlod):
 
 
 def test_cancelling_stops_a_pass(daemon, hlod):
-    gate = hlod.directory / "gate"
-    os.mkfifo(gate)
-    daemon.call("plugin/load", path=str(hlod.write("p.so", variant(1))))
     daemon.call("module/open", uri=URI, text=MODULE)
-    held = daemon.start("pass/run", uri=URI, passes=f"patchable{{gate={gate}}}")
-    with gate.open("w"):
+    with slow_request(hlod, daemon, URI) as held:
         daemon.notify("$/cancelRequest", id=held)
-        assert daemon.wait_for(lambda reply: reply.get("id") == held)["error"]["code"] == -32800
+        assert (
+            daemon.wait_for(lambda reply: reply.get("id") == held)["error"]["code"]
+            == Code.CANCELLED
+        )
     assert version(daemon) == 1
 
 
@@ -264,8 +252,7 @@ def test_a_folder_brings_new_libraries_until_it_is_unloaded(client, hlod):
 def test_a_thousand_reloads_leave_nothing_behind(hlod):
     hlod.env["TMPDIR"] = str(hlod.runtime)
     library = hlod.write("p.so", variant(0))
-    process = hlod.serve("--plugin", library)
-    client = hlod.connect()
+    client = hlod.daemon("--plugin", library)
     client.call("module/open", uri=URI, text=MODULE)
 
     def usage(numbers):
@@ -273,14 +260,11 @@ def test_a_thousand_reloads_leave_nothing_behind(hlod):
             library.write_bytes(variant(number))
             assert "error" not in reloaded(client)
             assert version(client) == number
-        family = [pathlib.Path(f"/proc/{pid}") for pid in (process.pid, *children(process.pid))]
-        pages = sum(int((member / "statm").read_text().split()[1]) for member in family)
-        descriptors = [len(os.listdir(member / "fd")) for member in family]
-        return pages * os.sysconf("SC_PAGE_SIZE"), descriptors, sorted(hlod.runtime.rglob("*"))
+        return *footprint(client.process.pid), sorted(hlod.runtime.rglob("*"))
 
-    memory, *rest = usage(range(1, 101))
-    later_memory, *later_rest = usage(range(101, 1101))
+    reloads = 50 if IS_SANITIZED else 1000
+    memory, *rest = usage(range(1, 1 + reloads // 10))
+    later_memory, *later_rest = usage(range(1001, 1001 + reloads))
     assert later_rest == rest
     # A sanitizer holds on to freed memory. Keeping the copies alone would take 15 MiB.
-    if b"__asan_init" not in hlod.program.read_bytes():
-        assert later_memory - memory < 3 << 20
+    assert IS_SANITIZED or later_memory - memory < 3

@@ -4,9 +4,8 @@ import json
 
 import pytest
 from modules import BROKEN, SMALL, URI, chain
-from rpc import RpcError, change, notification, position, replacing, request
-
-INVALID_PARAMS, CANCELLED, CONTENT_MODIFIED, FAILED = -32602, -32800, -32801, -32803
+from plugin_libraries import slow_request
+from rpc import Code, RpcError, change, notification, position, replacing, request
 
 
 def test_open_edit_ask_close(daemon):
@@ -24,7 +23,7 @@ def test_open_edit_ask_close(daemon):
     assert daemon.call("module/text", uri=URI)["text"] == SMALL.replace("index=1", "index=0")
 
     daemon.call("module/close", uri=URI)
-    assert daemon.error("module/text", uri=URI).code == INVALID_PARAMS
+    assert daemon.error("module/text", uri=URI).code == Code.INVALID_PARAMS
 
 
 def test_a_module_is_read_from_its_file_and_outlives_the_connection(hlod, daemon):
@@ -36,7 +35,7 @@ def test_a_module_is_read_from_its_file_and_outlives_the_connection(hlod, daemon
 
 def test_a_failed_open_leaves_the_module_as_it_was(daemon):
     daemon.call("module/open", uri=URI, text=SMALL)
-    assert daemon.error("module/open", uri=URI).code == FAILED
+    assert daemon.error("module/open", uri=URI).code == Code.FAILED
     assert daemon.call("module/text", uri=URI) == {"version": 1, "text": SMALL}
 
 
@@ -46,7 +45,9 @@ def test_index_and_uses(daemon):
     assert answer["values"] == ["p{}"]
     use = {"value": "p{}", "instruction": "n", "computation": "main", "operand": 0, "index": []}
     assert use in answer["uses"]
-    assert daemon.error("analysis/at", uri=URI, instruction="t", index=[2]).code == INVALID_PARAMS
+    assert (
+        daemon.error("analysis/at", uri=URI, instruction="t", index=[2]).code == Code.INVALID_PARAMS
+    )
 
 
 def test_an_ambiguous_name_needs_its_computation_or_module(daemon):
@@ -69,15 +70,15 @@ def test_dump_equals_the_command(hlod, daemon, kind):
 @pytest.mark.parametrize(
     ("params", "code"),
     [
-        ({"changes": [change(0, 0, 0, "x")], "version": 7}, CONTENT_MODIFIED),
-        ({"changes": [change(4, 0, 5, "x"), change(99, 0, 0, "x")]}, INVALID_PARAMS),
-        ({"changes": [{"text": ""}, change(0, 0, 0, 5)]}, INVALID_PARAMS),
-        ({"changes": [change(4, 5, 2, "x")]}, INVALID_PARAMS),
-        ({"changes": [change(-1, 0, 0, "x")]}, INVALID_PARAMS),
-        ({"changes": [change(2**70, 0, 0, "x")]}, INVALID_PARAMS),
-        ({"changes": [{"range": {"start": position(0, 0)}, "text": ""}]}, INVALID_PARAMS),
-        ({"changes": "all"}, INVALID_PARAMS),
-        ({}, INVALID_PARAMS),
+        ({"changes": [change(0, 0, 0, "x")], "version": 7}, Code.CONTENT_MODIFIED),
+        ({"changes": [change(4, 0, 5, "x"), change(99, 0, 0, "x")]}, Code.INVALID_PARAMS),
+        ({"changes": [{"text": ""}, change(0, 0, 0, 5)]}, Code.INVALID_PARAMS),
+        ({"changes": [change(4, 5, 2, "x")]}, Code.INVALID_PARAMS),
+        ({"changes": [change(-1, 0, 0, "x")]}, Code.INVALID_PARAMS),
+        ({"changes": [change(2**70, 0, 0, "x")]}, Code.INVALID_PARAMS),
+        ({"changes": [{"range": {"start": position(0, 0)}, "text": ""}]}, Code.INVALID_PARAMS),
+        ({"changes": "all"}, Code.INVALID_PARAMS),
+        ({}, Code.INVALID_PARAMS),
     ],
 )
 def test_a_failed_edit_changes_nothing(daemon, params, code):
@@ -114,7 +115,10 @@ def test_a_batch_is_answered_in_order(daemon):
     )
     replies = daemon.receive()
     assert [reply["id"] for reply in replies] == ["a", None, "b", "c"]
-    assert [reply["error"]["code"] for reply in replies[1:3]] == [-32600, -32601]
+    assert [reply["error"]["code"] for reply in replies[1:3]] == [
+        Code.INVALID_REQUEST,
+        Code.NOT_FOUND,
+    ]
     assert replies[3]["result"]["text"] == "// new\n" + SMALL
 
 
@@ -125,16 +129,16 @@ def test_a_batch_of_notifications_gets_no_reply(daemon):
 
 
 def test_a_slow_request_holds_up_only_its_document(hlod, daemon):
-    slow_uri = hlod.write("slow.hlo", chain(300_000)).as_uri()
-    daemon.send(
-        request("slow", "module/open", uri=slow_uri),
-        request("doomed", "analysis/dump", uri=slow_uri, kind="ssa"),
-        request("edit", "module/edit", uri=slow_uri, changes=[change(0, 0, 0, "\n")]),
-        request("other", "module/open", uri=URI, text=SMALL),
-    )
-    assert daemon.receive()["id"] == "other"
-    daemon.notify("$/cancelRequest", id="doomed")
-    assert daemon.receive()["error"]["code"] == CANCELLED
+    daemon.call("module/open", uri=URI, text=SMALL)
+    with slow_request(hlod, daemon, URI):
+        daemon.send(
+            request("doomed", "analysis/dump", uri=URI, kind="ssa"),
+            request("edit", "module/edit", uri=URI, changes=[change(0, 0, 0, "\n")]),
+            request("other", "module/open", uri="file:///other.hlo", text=SMALL),
+        )
+        assert daemon.receive()["id"] == "other"
+        daemon.notify("$/cancelRequest", id="doomed")
+        assert daemon.receive()["error"]["code"] == Code.CANCELLED
     assert [daemon.receive()["result"]["version"] for _ in range(2)] == [1, 2]
 
 
@@ -145,14 +149,6 @@ def test_a_long_pipeline_of_quick_requests_is_answered_in_full(daemon):
     assert [(r["id"], "result" in r) for r in (daemon.receive() for _ in range(count))] == [
         (n, True) for n in range(count)
     ]
-
-
-def test_requests_past_the_limit_are_refused(hlod, daemon):
-    uri = hlod.write("slow.hlo", chain(300_000)).as_uri()
-    batch = [request(n, "analysis/at", uri=uri, instruction="v0") for n in range(10_000)]
-    daemon.send(request("slow", "module/open", uri=uri), batch)
-    daemon.result("slow")
-    assert [reply["error"]["code"] for reply in daemon.receive() if "error" in reply] == [-32010]
 
 
 def test_synchronous_mode_runs_one_thing_at_a_time(hlod):

@@ -8,7 +8,9 @@ daemon's memory or descriptors keep growing. The daemon has a socket and folders
 import argparse
 import collections
 import concurrent.futures
+import contextlib
 import itertools
+import json
 import pathlib
 import random
 import re
@@ -22,11 +24,11 @@ sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "e2e"))
 
 from conftest import DATA, Hlod  # noqa: E402
 from plugin_libraries import bed, variant  # noqa: E402
-from rpc import RpcError, frame, position, request  # noqa: E402
+from processes import footprint  # noqa: E402
+from rpc import Code, RpcError, frame, position, request  # noqa: E402
 
-INVALID_PARAMS, CANCELLED, MODIFIED, FAILED = -32602, -32800, -32801, -32803
 KINDS = ("dataflow", "ssa", "points-to", "alias", "sharing")
-SHARED = "file:///shared.hlo"
+SHARED, FRESH = "file:///shared.hlo", "file:///fresh.hlo"
 SOURCES = [p.read_text() for p in sorted(DATA.glob("jax/*.hlo")) if p.stat().st_size < 40_000]
 NAME = re.compile(r"%([\w.-]+)")
 
@@ -35,17 +37,18 @@ def line_change(number, text):
     return {"range": {"start": position(number, 0), "end": position(number, 10**6)}, "text": text}
 
 
-def assert_fresh(client, uri, diagnostics):
-    """The module's diagnostics and facts are those of its text, opened anew."""
-    fresh = uri + ".fresh"
-    opened = client.call("module/open", uri=fresh, text=client.call("module/text", uri=uri)["text"])
-    assert [(d["range"], d["message"]) for d in diagnostics] == [
-        (d["range"], d["message"]) for d in opened["diagnostics"]
-    ], f"the diagnostics of {uri} are stale"
+def findings(client, uri):
+    report = client.call("textDocument/diagnostic", textDocument={"uri": uri})
+    yield "the diagnostics", json.dumps(report).replace(uri, "")
     for kind in KINDS:
-        ours, theirs = (client.call("analysis/dump", uri=u, kind=kind) for u in (uri, fresh))
-        assert ours == theirs, f"{kind} of {uri} is stale"
-    client.call("module/close", uri=fresh)
+        yield f"the {kind} facts", client.call("analysis/dump", uri=uri, kind=kind)
+
+
+def assert_fresh(client, uri):
+    """The module's diagnostics and facts are those of its text, opened anew."""
+    client.call("module/open", uri=FRESH, text=client.call("module/text", uri=uri)["text"])
+    for kept, fresh in zip(findings(client, uri), findings(client, FRESH), strict=True):
+        assert kept == fresh, f"{kept[0]} of {uri} are stale"
 
 
 class User:
@@ -112,10 +115,12 @@ class User:
         text = self.damaged(lines[number]) if self.random.random() < 0.05 else lines[number]
         version = self.call("module/text", uri=SHARED)["version"]
         changes = [line_change(number, text)]
-        self.call("module/edit", [MODIFIED], uri=SHARED, version=version, changes=changes)
+        self.call(
+            "module/edit", [Code.CONTENT_MODIFIED], uri=SHARED, version=version, changes=changes
+        )
 
     def ask(self):
-        self.call("analysis/at", [INVALID_PARAMS], uri=self.uri, instruction=self.some_name())
+        self.call("analysis/at", [Code.INVALID_PARAMS], uri=self.uri, instruction=self.some_name())
 
     def hover(self):
         where = position(self.some_line(), self.random.randrange(40))
@@ -129,7 +134,7 @@ class User:
         started = self.client.start("analysis/dump", uri=self.uri, kind=self.random.choice(KINDS))
         self.client.notify("$/cancelRequest", id=started)
         reply = self.client.wait_for(lambda message: message.get("id") == started)
-        assert "result" in reply or reply["error"]["code"] == CANCELLED
+        assert "result" in reply or reply["error"]["code"] == Code.CANCELLED
 
     def batch(self):
         methods = ["daemon/stats", "no/such", "module/text", "pass/list"]
@@ -152,7 +157,7 @@ class User:
     def crash_pass(self):
         self.mend()
         how = self.random.choice(["crash", "abort", "throw", "exit"])
-        error = self.call("pass/run", [FAILED], uri=self.uri, passes=f"misbehave{{how={how}}}")
+        error = self.call("pass/run", [Code.FAILED], uri=self.uri, passes=f"misbehave{{how={how}}}")
         assert "misbehave" in error.message
         self.read_back()
 
@@ -184,27 +189,21 @@ def rewrite_plugin(path, done):
             return
 
 
-def footprint(pid):
-    """Resident MiB and open descriptors."""
-    folder = pathlib.Path(f"/proc/{pid}")
-    resident = int(re.search(r"VmRSS:\s+(\d+)", (folder / "status").read_text())[1]) / 1024
-    return resident, len(list((folder / "fd").iterdir()))
-
-
-def soak(hlod, args):
-    server = hlod.serve(
-        "--plugin", bed(), "--plugin", plugin := hlod.write("patchable.so", variant())
-    )
+def soak(hlod, clients, requests, seed):
+    """Returns the daemon's footprint as it went along."""
+    plugin = hlod.write("patchable.so", variant())
+    owner = hlod.daemon("--plugin", bed(), "--plugin", plugin)
+    server = owner.process
     threading.Thread(target=server.stderr.read, daemon=True).start()
-    owner = hlod.connect()
     owner.call("module/open", uri=SHARED, text=SOURCES[0])
-    users = [User(hlod, number, args.seed) for number in range(args.clients)]
+    users = [User(hlod, number, seed) for number in range(clients)]
     started, done, samples = time.monotonic(), threading.Event(), []
-    with concurrent.futures.ThreadPoolExecutor(args.clients + 1) as pool:
+    with concurrent.futures.ThreadPoolExecutor(clients + 1) as pool:
         rewriting = pool.submit(rewrite_plugin, plugin, done)
-        working = [pool.submit(user.work, args.requests / args.clients) for user in users]
+        working = [pool.submit(user.work, requests / clients) for user in users]
         while concurrent.futures.wait(working, timeout=0.2).not_done and server.poll() is None:
-            samples.append(footprint(server.pid))
+            with contextlib.suppress(OSError):  # A worker may end while we look.
+                samples.append(footprint(server.pid))
         done.set()
     assert server.poll() is None, f"the daemon ended with status {server.returncode}"
     for future in [rewriting, *working]:
@@ -212,25 +211,27 @@ def soak(hlod, args):
     seconds = time.monotonic() - started
 
     for user in users:
-        assert_fresh(user.client, user.uri, user.diagnostics())
-    assert_fresh(owner, SHARED, owner.call("module/edit", uri=SHARED, changes=[])["diagnostics"])
-
+        assert_fresh(user.client, user.uri)
+    assert_fresh(users[0].client, SHARED)
+    owner.incoming("plugin/reloaded")
+    owner.call("daemon/version")  # Gathers the others.
     sent = sum((user.sent for user in users), collections.Counter())
-    reloads = sum(message["method"] == "plugin/reloaded" for message in owner.unclaimed)
-    print(f"{sent.total()} requests from {args.clients} clients in {seconds:.0f} s, all answered")
-    print(f"{sent['pass/run']} runs of passes, {reloads} reloads; every module equals a fresh one")
-    assert reloads > 0
-    # The first half is for warming up: every client has to meet every kind of request.
-    quarter = max(len(samples) // 4, 1)
-    for column, (name, slack) in enumerate([("MiB resident", 8), ("descriptors", 32)]):
-        earlier, later = (
-            statistics.median(sample[column] for sample in part)
-            for part in (samples[-2 * quarter : -quarter], samples[-quarter:])
-        )
-        print(f"{name}: {earlier:.0f} in the third quarter, {later:.0f} in the last")
-        assert later <= 1.1 * earlier + slack
+    print(f"{sent.total()} requests from {clients} clients in {seconds:.0f} s, all answered")
+    print(f"{sent['pass/run']} runs of passes, {1 + len(owner.unclaimed)} reloads")
+    print("every module equals a fresh analysis")
     server.terminate()
     assert server.wait(60) == 0
+    return samples
+
+
+def assert_flat(samples):
+    """The first quarter is for warming up: every client has to meet every kind of request."""
+    size = len(samples) // 4
+    quarters = [samples[n * size : (n + 1) * size] for n in range(4)]
+    for column, (name, slack) in enumerate([("MiB resident", 4), ("descriptors", 32)]):
+        medians = [round(statistics.median(s[column] for s in quarter)) for quarter in quarters]
+        print(f"{name}, by quarter: {medians}")
+        assert medians[3] <= 1.05 * medians[1] + slack, f"{name}: still growing"
 
 
 def main():
@@ -242,7 +243,7 @@ def main():
     with tempfile.TemporaryDirectory(prefix="hlod-soak-") as folder:
         hlod = Hlod(pathlib.Path(folder), pathlib.Path(folder))
         try:
-            soak(hlod, args)
+            assert_flat(soak(hlod, args.clients, args.requests, args.seed))
         finally:
             hlod.stop()
 
