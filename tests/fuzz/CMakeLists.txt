@@ -1,6 +1,9 @@
 # Without libFuzzer each target still builds, as a program that replays the files it is given.
 if(HLOD_SANITIZER STREQUAL fuzzer)
-  set(driver -fsanitize=fuzzer)
+  add_library(fuzz_mutator OBJECT mutator.cc)
+  target_link_libraries(fuzz_mutator PUBLIC absl::strings)
+  target_link_options(fuzz_mutator PUBLIC -fsanitize=fuzzer)
+  set(driver fuzz_mutator)
 else()
   add_library(fuzz_replay OBJECT replay.cc)
   target_link_libraries(fuzz_replay PRIVATE hlod_daemon)

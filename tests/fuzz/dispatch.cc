@@ -88,10 +88,10 @@ int64_t count_replies(const std::string& body) {
 
 }  // namespace
 
-void dispatch(const std::vector<std::string_view>& bodies) {
+void dispatch(const std::vector<std::string>& bodies) {
   const auto script = std::make_shared<Script>();
   int64_t due = 0;
-  for (const std::string_view body : bodies) due += write(*script, body);
+  for (const std::string& body : bodies) due += write(*script, body);
   serve(script);
   for (const std::string& body : script->output) due -= count_replies(body);
   require(due == 0, std::to_string(due) + " replies are missing");

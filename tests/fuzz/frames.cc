@@ -60,7 +60,7 @@ void fuzz(std::string_view stream) {
     require(replies(stream.size()) == replies(1 + stream.size() % 7),
             "the messages depend on how the stream was split");
   }
-  dispatch(absl::StrSplit(stream, '\n'));
+  dispatch(absl::StrSplit(std::string(stream), '\n'));
 }
 
 }  // namespace

@@ -13,27 +13,63 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path.append(str(TESTS / "e2e"))
 from rpc import change, frame, notification, position, request  # noqa: E402
 
-LARGEST = 16384
+LARGEST = 4096  # As -max_len in ./dev: speed falls with size.
+NAME = rb"[\w.-]+"
 EDITOR_METHODS = """hover definition references documentHighlight implementation declaration
 completion signatureHelp prepareRename rename prepareCallHierarchy inlayHint semanticTokens/range
 codeAction documentSymbol foldingRange diagnostic didClose"""
 
 
-def text():
-    """The small modules among the test data, and those written out in the unit tests."""
+def modules():
+    """The test data, and what is written out in the unit tests."""
     for path in sorted(TESTS.rglob("*.hlo")):
-        if path.stat().st_size < LARGEST:
-            yield path.read_bytes()
+        yield from path.read_bytes().split(b"// -----\n")
     for path in sorted(TESTS.glob("unit/**/*.cc")):
         for _, raw in re.findall(rb'(?s)R"(\w*)\((.*?)\)\1"', path.read_bytes()):
             if b"ENTRY" in raw:
                 yield raw
 
 
+def needed(text, definitions):
+    """The definitions that the text names, and those that they name, in their order."""
+    names, kept = set(re.findall(NAME, text)), []
+    for name, definition in reversed(definitions):
+        if name in names:
+            kept.insert(0, definition)
+            names.update(re.findall(NAME, definition))
+    return b"".join(kept)
+
+
+def excerpts(module):
+    """For each instruction of the last computation, a module of what it needs."""
+    module = re.sub(rb"\s*//.*|, metadata={.*?}|ROOT (?=(?s:(?!\n}).)*\n}\s*$)", b"", module)
+    computations = re.findall(rb"(?ms)^(?:ENTRY )?%?(" + NAME + rb")([^\n]*{\n.*?^}\n)", module)
+    if not computations:
+        return
+    lines = re.findall(rb"(?m)^ +%?(" + NAME + rb")( = .*\n)", computations.pop()[1])
+    callees, lines = (
+        [(name, name + rest) for name, rest in each] for each in (computations, lines)
+    )
+    for index, (_, line) in enumerate(lines[:200]):
+        pieces = re.split(rb"parameter\(\d+\)", needed(line, lines[:index]) + line)
+        body = pieces[0] + b"".join(b"parameter(%d)%s" % pair for pair in enumerate(pieces[1:]))
+        yield needed(body, callees) + b"ENTRY e {\n" + body + b"}\n"
+
+
+def text():
+    """Small modules whole. Of all, excerpts: one error in a file keeps the passes from the rest."""
+    seeds = {}
+    for module in modules():
+        seeds.update(dict.fromkeys([module, *(e for e in excerpts(module) if len(e) < 1000)]))
+    return (seed for seed in seeds if len(seed) < LARGEST)
+
+
 def edits():
     """Each module, with some of its lines cut and pasted elsewhere."""
     chance = random.Random(0)
     for module in text():
+        if module.count(b"\n") < 12:
+            continue
         lines = list(re.finditer(rb"(?m)^.{1,200}\n", module))
         parts = [module]
         for _ in range(2 if lines else 0):
@@ -51,9 +87,7 @@ def sessions():
     opened = {**document, "version": 1, "text": module}
     in_editor = [
         request(1, "initialize", capabilities={"general": {"positionEncodings": ["utf-8"]}}),
-        notification(
-            "textDocument/didOpen", textDocument=opened
-        ),
+        notification("textDocument/didOpen", textDocument=opened),
     ]
     for name in EDITOR_METHODS.split():
         params = {"textDocument": document, "position": position(36, 45), "range": span}

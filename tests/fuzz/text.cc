@@ -1,7 +1,11 @@
-// HLO text through the parser, the verifier, the analyses, the printer and every bundled pass.
+// HLO text through the parser, the verifier, the analyses, the printer, the memory plan, the
+// evaluator and every bundled pass.
 #include "daemon/cli/findings.h"
+#include "daemon/memory/reports.h"
 #include "daemon/plugins/run_passes.h"
 #include "daemon/workspace/diagnostics.h"
+#include "ir/eval/evaluator.h"
+#include "ir/eval/sample_values.h"
 #include "ir/text/printer.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -11,6 +15,24 @@ namespace {
 void require_valid(HloFile& file, const std::string& what) {
   const std::vector<Diagnostic> diagnostics = diagnostics_of(file);
   require(!has_errors(diagnostics), render(what, describe(file, diagnostics)));
+}
+
+void plan(Unit& unit) {
+  std::string warning;
+  copies_report(unit);
+  memory_report(unit, choose_plan(unit, std::nullopt, warning), /*with_buffers=*/true);
+}
+
+void run_if_small(Unit& unit) {
+  constexpr EvaluationLimits kSmall{.steps = 20'000, .bytes = 1 << 14};
+  const Module& module = unit.module();
+  Random random(0);
+  std::vector<Literal> arguments;
+  for (const InstructionId id : module.parameters(module.entry())) {
+    if (value_bytes(module[id].shape) > kSmall.bytes) return;
+    arguments.push_back(sample_value(module[id].shape, Sampling::kMixed, random));
+  }
+  evaluate(module, module.entry(), arguments, kSmall);
 }
 
 void fuzz(std::string text) {
@@ -26,8 +48,20 @@ void fuzz(std::string text) {
 
   HloFile printed(print_module(file.units().front()->module()));
   require_valid(printed, "printed");
+  for (const auto use : {plan, run_if_small}) {
+    try {
+      use(*file.units().front());
+    } catch (const Error&) {  // Both may refuse a valid module.
+    }
+  }
   for (const PassRef& pass : PassTable::bundled().passes()) {
-    const Pipeline pipeline = parse_pipeline(pass.info->name, PassTable::bundled());
+    std::string step = pass.info->name;
+    if (step == "constant_folding") {
+      // The steps that it may spend on an endless loop or a large array take minutes here.
+      if (file.text().find("while") != std::string::npos) continue;
+      step += "{max-bytes=256}";
+    }
+    const Pipeline pipeline = parse_pipeline(step, PassTable::bundled());
     file.apply(run_passes(file, pipeline, {.edits = true, .remarks = true}).edits);
     require_valid(file, "after " + pass.info->name);
   }
