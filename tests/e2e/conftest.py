@@ -53,6 +53,13 @@ class Hlod:
         assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
         return done
 
+    def other(self, *command, status=0, **options):
+        """Runs another program in the same environment, and returns all that it printed."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run(command, text=True, **pipes, **self._options(options))
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
     def start(self, *args, **options):
         process = subprocess.Popen([self.program, *map(str, args)], **self._options(options))
         self.processes.append(process)

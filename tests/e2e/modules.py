@@ -10,6 +10,12 @@ ENTRY %main (p: f32[4]) -> f32[4] {
 }
 """
 BROKEN = SMALL.replace("negate(%p)", "negate(%missing)")
+LESS = """less {
+  a = f32[] parameter(0)
+  b = f32[] parameter(1)
+  ROOT less = pred[] compare(a, b), direction=LT
+}
+"""
 URI = "file:///small.hlo"
 
 

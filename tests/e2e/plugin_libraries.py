@@ -21,6 +21,7 @@ ENTRY main {
   ROOT size = f32[4] negate(difference)
 }
 """
+DEAD = MODULE.replace("  ROOT", "  unused = f32[4] negate(a)\n  ROOT")
 
 
 @functools.cache

@@ -5,15 +5,8 @@ import re
 
 import pytest
 from conftest import DATA
+from modules import LESS, URI
 from rpc import replacing
-
-URI = "file:///module.hlo"
-LESS = """less {
-  a = f32[] parameter(0)
-  b = f32[] parameter(1)
-  ROOT less = pred[] compare(a, b), direction=LT
-}
-"""
 
 
 def entry(*lines, header="HloModule m", before=""):

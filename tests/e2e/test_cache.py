@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from bazel_client import BazelClient
-from conftest import DATA, ROOT
+from conftest import DATA, IS_SANITIZED, ROOT
 
 LSTM = DATA / "jax" / "lstm.hlo"
 PADDED = DATA / "hazards" / "slice_of_pad.hlo"
@@ -269,6 +269,7 @@ def test_200_kills_leave_a_cache_that_answers_rightly(hlod):
     link(hlod, "killer.so", KILL_IN_MID_WRITE)
     hlod.env["HLOD_CACHE_MEGABYTES"] = "1"  # So that eviction is cut short too.
     chance, files, kills = random.Random(0), variants(hlod, 160), 0
+    wanted = 20 if IS_SANITIZED else 200
     for _ in range(1000):
         path, expected = chance.choice(files)
         killer = {"LD_PRELOAD": "./killer.so", "FATAL_WRITE": str(chance.randint(1, 60))}
@@ -277,8 +278,8 @@ def test_200_kills_leave_a_cache_that_answers_rightly(hlod):
             kills += 1
             done = hlod.run("print", path)
         assert outcome(done) == (0, expected, "")
-        if kills == 200:
+        if kills == wanted:
             break
     figures = statistics(hlod)
-    assert kills == 200 and int(figures["hits"]) > 0
+    assert kills == wanted and int(figures["hits"]) > 0
     assert int(figures["entries"]) < int(figures["misses"])

@@ -3,6 +3,8 @@
 import concurrent.futures
 import json
 import os
+import pathlib
+import re
 import signal
 import socket
 import stat
@@ -142,6 +144,14 @@ def test_the_socket_is_private(hlod):
     hlod.serve(umask=0)
     assert stat.S_IMODE(hlod.socket.stat().st_mode) == 0o600
     assert stat.S_IMODE(hlod.socket.parent.stat().st_mode) == 0o700
+
+
+def test_the_daemon_has_no_socket_but_unix_ones(daemon):
+    daemon.call("daemon/stats")
+    process = pathlib.Path(f"/proc/{daemon.process.pid}")
+    links = " ".join(os.readlink(descriptor) for descriptor in (process / "fd").iterdir())
+    unix = {line.split()[6] for line in (process / "net" / "unix").read_text().splitlines()}
+    assert set() < set(re.findall(r"socket:\[(\d+)\]", links)) <= unix
 
 
 def test_a_folder_that_others_can_enter_is_refused(hlod):

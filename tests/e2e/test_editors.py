@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import zipfile
 
 import pytest
@@ -34,20 +33,13 @@ def needs_packages(folder):
     return pytest.mark.skipif(not (folder / "node_modules").is_dir(), reason="run ./dev setup")
 
 
-def run(hlod, command, cwd=None, **variables):
-    env = {**hlod.env, "HLOD": str(hlod.program), **variables}
-    done = subprocess.run(
-        command, cwd=cwd or hlod.directory, env=env, capture_output=True, text=True, timeout=600
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
 @needs_packages(NODE_TESTS)
 def test_with_microsofts_client(hlod):
     source = hlod.write("plugin.cc", PLUGIN)
     include = ROOT / "plugins" / "sdk" / "include"
-    run(hlod, ["c++", "-std=c++20", "-shared", "-fPIC", "-I", include, source, "-o", "plugin.so"])
-    run(hlod, ["node", NODE_TESTS / "features.test.js"], HLOD_PLUGIN_FOLDER=str(hlod.directory))
+    hlod.other("c++", "-std=c++20", "-shared", "-fPIC", "-I", include, source, "-o", "plugin.so")
+    hlod.env.update(HLOD=str(hlod.program), HLOD_PLUGIN_FOLDER=str(hlod.directory))
+    hlod.other("node", NODE_TESTS / "features.test.js", timeout=600)
 
 
 @pytest.mark.skipif(not NEOVIM, reason="run ./dev setup")
@@ -59,12 +51,9 @@ def test_with_neovim(hlod, encoding, name):
     path = hlod.write(name, text)
     startup = "lua vim.opt.runtimepath:append(vim.env.HLOD_RUNTIME)"
     script = ROOT / "tests" / "e2e" / "neovim.lua"
-    run(
-        hlod,
-        [NEOVIM, "--clean", "--headless", "--cmd", startup, "-l", script, path],
-        HLOD_RUNTIME=str(ROOT / "integrations" / "neovim"),
-        HLOD_ENCODING=encoding,
-    )
+    runtime = ROOT / "integrations" / "neovim"
+    hlod.env.update(HLOD=str(hlod.program), HLOD_RUNTIME=str(runtime), HLOD_ENCODING=encoding)
+    hlod.other(NEOVIM, "--clean", "--headless", "--cmd", startup, "-l", script, path, timeout=600)
     kept = [line for line in text.splitlines(keepends=True) if b"%spare" not in line]
     assert path.read_bytes() == b"".join(kept).replace(b"%weights", b"%kernel")
 
@@ -72,7 +61,7 @@ def test_with_neovim(hlod, encoding, name):
 @pytest.mark.packaging
 @needs_packages(EXTENSION)
 def test_the_extension_packs_and_restricts_its_settings(hlod):
-    run(hlod, ["npm", "run", "package"], cwd=EXTENSION)
+    hlod.other("npm", "run", "package", cwd=EXTENSION)
     with zipfile.ZipFile(EXTENSION / "hlod.vsix") as vsix:
         manifest = json.loads(vsix.read("extension/package.json"))
         contributes = manifest["contributes"]

@@ -8,16 +8,11 @@ import subprocess
 
 import pytest
 from conftest import DATA
+from modules import LESS
 
 DUMP = DATA / "dumps/stencil.cpu_after_optimizations.txt"
 IN_PLACE = "sort-in-place,slice-in-place,copy-insertion"
 MARK = 'frontend_attributes={hlod_in_place="true"}'
-LESS = """less {
-  a = f32[] parameter(0)
-  b = f32[] parameter(1)
-  ROOT lt = pred[] compare(a, b), direction=LT
-}
-"""
 UPDATE = "u = f32[8] dynamic-update-slice({}, two, i)\n"
 
 

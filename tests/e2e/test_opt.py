@@ -7,9 +7,7 @@ import subprocess
 
 import pytest
 from conftest import DATA
-from plugin_libraries import MODULE, bed, bundled_as_users, compiled, patched, variant
-
-DEAD = MODULE.replace("  ROOT", "  unused = f32[4] negate(a)\n  ROOT")
+from plugin_libraries import DEAD, MODULE, bed, bundled_as_users, compiled, patched, variant
 
 
 def opt(hlod, text, *args, **options):

@@ -14,20 +14,6 @@ pytestmark = pytest.mark.packaging
 BUILD = PROGRAM.parents[1]
 
 
-def call(hlod, *command, cwd=None, status=0):
-    """Runs another program in the test's environment, and returns all that it printed."""
-    done = subprocess.run(
-        command,
-        cwd=cwd or hlod.directory,
-        env=hlod.env,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-    assert done.returncode == status, done.stdout
-    return done.stdout
-
-
 def outside_program(variable, name):
     found = shutil.which(os.environ.get(variable, name)) or shutil.which(name)
     return found or pytest.skip(f"{name} is not installed: ./dev setup does that")
@@ -35,7 +21,7 @@ def outside_program(variable, name):
 
 @pytest.fixture
 def prefix(hlod):
-    call(hlod, "cmake", "--install", BUILD, "--prefix", hlod.directory / "installed")
+    hlod.other("cmake", "--install", BUILD, "--prefix", hlod.directory / "installed")
     return (hlod.directory / "installed").rename(hlod.directory / "moved")
 
 
@@ -60,9 +46,9 @@ def test_ninja_builds_the_example_and_redoes_only_what_changed(hlod, prefix, exa
         path.touch()
 
     def optimized_by_ninja():
-        return sorted(re.findall(r"Optimizing (\w+)", call(hlod, "ninja", "-C", "out")))
+        return sorted(re.findall(r"Optimizing (\w+)", hlod.other("ninja", "-C", "out")))
 
-    call(hlod, "cmake", "-S", example, "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    hlod.other("cmake", "-S", example, "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
     assert optimized_by_ninja() == ["crop", "residual"]
     assert (hlod.directory / "out/crop_optimized.hlo").read_text() == cropped(hlod, example)
     assert "multiply(%error, %error)" in (hlod.directory / "out/residual_optimized.hlo").read_text()
@@ -89,7 +75,7 @@ def test_bazel_reuses_one_worker_and_a_shared_disk_cache(hlod, prefix, example):
         options += [f"--disk_cache={root / 'cache'}", "--repository_disable_download"]
         # The sandbox's own /tmp would hide a Bazel that is installed below the real one.
         options += ["--noincompatible_sandbox_hermetic_tmp"]
-        return call(hlod, program, *startup, *args, *options, cwd=example, status=status)
+        return hlod.other(program, *startup, *args, *options, cwd=example, status=status)
 
     first = bazel("first", "test", "//...")
     assert re.search(r"modules_test +PASSED", first)
@@ -138,24 +124,24 @@ def test_an_installed_clone_and_its_deb_outlive_the_checkout(hlod):
     # A commit of the working tree, so that the test sees edits that are not committed yet.
     git = ["git", f"--git-dir={hlod.directory}/origin.git", "-c", "user.name=test"]
     git += ["-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    call(hlod, *git, "init", "--bare")
-    call(hlod, *git, f"--work-tree={ROOT}", "add", "--all", cwd=ROOT)
-    call(hlod, *git, f"--work-tree={ROOT}", "commit", "--message=Snapshot", cwd=ROOT)
-    call(hlod, "git", "clone", (hlod.directory / "origin.git").as_uri(), "clone")
+    hlod.other(*git, "init", "--bare")
+    hlod.other(*git, f"--work-tree={ROOT}", "add", "--all", cwd=ROOT)
+    hlod.other(*git, f"--work-tree={ROOT}", "commit", "--message=Snapshot", cwd=ROOT)
+    hlod.other("git", "clone", (hlod.directory / "origin.git").as_uri(), "clone")
 
     clone = hlod.directory / "clone"
-    call(hlod, "cmake", "-S", ".", "-B", "build", "-G", "Ninja", "-DHLOD_TESTS=OFF", cwd=clone)
-    call(hlod, "ninja", "-C", "build", "product", cwd=clone)
-    call(hlod, "cmake", "--install", "build", "--prefix", hlod.directory / "prefix", cwd=clone)
-    call(hlod, "cpack", "-B", hlod.directory, cwd=clone / "build")
+    hlod.other("cmake", "-S", ".", "-B", "build", "-G", "Ninja", "-DHLOD_TESTS=OFF", cwd=clone)
+    hlod.other("ninja", "-C", "build", "product", cwd=clone)
+    hlod.other("cmake", "--install", "build", "--prefix", hlod.directory / "prefix", cwd=clone)
+    hlod.other("cpack", "-B", hlod.directory, cwd=clone / "build")
     shutil.rmtree(clone)
 
     runs_a_bundled_pass_and_builds_a_plugin(hlod, hlod.directory / "prefix")
     shutil.rmtree(hlod.directory / "prefix")
     shutil.rmtree(hlod.directory / "fresh")
     [package] = hlod.directory.glob("hlod_*.deb")
-    assert "libc6" in call(hlod, "dpkg-deb", "--field", package, "Depends")
-    call(hlod, "dpkg-deb", "--extract", package, "root")
+    assert "libc6" in hlod.other("dpkg-deb", "--field", package, "Depends")
+    hlod.other("dpkg-deb", "--extract", package, "root")
     runs_a_bundled_pass_and_builds_a_plugin(hlod, hlod.directory / "root" / "usr")
 
 
@@ -164,6 +150,6 @@ def test_a_jax_function_goes_through_hlod_and_back(hlod):
     if not shutil.which(python):
         pytest.skip("HLOD_JAX_PYTHON names no Python with JAX: ./dev setup installs one")
     hlod.env.pop("PYTHONPATH", None)  # It may lead to another Python's NumPy.
-    output = call(hlod, python, ROOT / "integrations/jax/round_trip.py", hlod.program)
+    output = hlod.other(python, ROOT / "integrations/jax/round_trip.py", hlod.program)
     assert "tanh(" in output and " pad(" not in output
     assert "JAX computes the same" in output

@@ -25,8 +25,7 @@ def next_round(dev):
 
 def test_the_tutorial_works_word_for_word(hlod):
     prefix = hlod.runtime / "prefix"
-    install = ["cmake", "--install", PROGRAM.parents[1], "--prefix", prefix]
-    subprocess.run(install, check=True, capture_output=True)
+    hlod.other("cmake", "--install", PROGRAM.parents[1], "--prefix", prefix)
     hlod.program = prefix / "bin" / "hlod"
     hlod.env["PATH"] = f"{prefix / 'bin'}{os.pathsep}{hlod.env['PATH']}"
     hlod.env.pop("HLOD", None)
@@ -47,12 +46,8 @@ def test_the_tutorial_works_word_for_word(hlod):
         else:
             # One shell session: what a block assigns, the next may use.
             script = f"{variables}\n{body}\necho library=${{library-}}"
-            options = {"cwd": hlod.directory, "env": hlod.env, "text": True, "timeout": 300}
-            done = subprocess.run(
-                ["sh", "-ec", script], capture_output=True, check=False, **options
-            )
-            output, variables = done.stdout + done.stderr, done.stdout.splitlines()[-1]
-            assert done.returncode == 0, output
+            output = hlod.other("sh", "-ec", script, timeout=300)
+            variables = output.splitlines()[-1]
 
 
 def test_dev_follows_the_source_and_the_module_through_their_faults(hlod):

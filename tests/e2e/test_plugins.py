@@ -1,17 +1,18 @@
 """Users' plugins in a real daemon: running, isolation and reloading."""
 
 import os
+import pathlib
+import re
 import shlex
 import shutil
 import signal
 
 import pytest
 from conftest import DATA, IS_SANITIZED
-from plugin_libraries import BROKEN, MODULE, bed, bundled_as_users, slow_request, variant
+from modules import URI
+from plugin_libraries import BROKEN, DEAD, MODULE, bed, bundled_as_users, slow_request, variant
 from processes import children, footprint
 from rpc import Code, replacing
-
-URI = "file:///sample.hlo"
 
 
 @pytest.fixture
@@ -71,11 +72,10 @@ def test_bad_requests(client):
 
 
 def test_an_editor_s_document_is_never_changed(editor):
-    source = MODULE.replace("  ROOT", "  unused = f32[4] negate(a)\n  ROOT")
-    editor.did_open(URI, source)
+    editor.did_open(URI, DEAD)
     assert "only its editor" in editor.error("pass/run", uri=URI, passes="dce", apply=True).message
     assert [edit["newText"] for edit in run(editor, "dce")["edits"]] == [""]
-    assert text(editor) == source
+    assert text(editor) == DEAD
 
 
 def test_a_pass_sees_only_what_changed_since_its_last_kept_run(client):
@@ -166,6 +166,15 @@ def test_others_are_served_and_a_run_ends_on_its_own_version(daemon, hlod):
         remarks = run(other, "patchable", uri="file:///other.hlo")["remarks"]
         assert remarks[0]["rule"] == "version_0002"
     assert daemon.result(held)["remarks"][0]["rule"] == "version_0001"
+
+
+def test_a_plugin_runs_from_a_copy_that_has_no_path(daemon, hlod):
+    daemon.call("module/open", uri=URI, text=MODULE)
+    with slow_request(hlod, daemon, URI):
+        [running] = (run for worker in children(daemon.process.pid) for run in children(worker))
+        code = re.findall(r"r-xp .* (/\S+)", pathlib.Path(f"/proc/{running}/maps").read_text())
+    assert any(path.startswith("/memfd:") for path in code)
+    assert not any(path.startswith((str(hlod.directory), str(hlod.runtime))) for path in code)
 
 
 def test_cancelling_stops_a_pass(daemon, hlod):

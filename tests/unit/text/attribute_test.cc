@@ -48,6 +48,8 @@ constexpr Case kSpellings[] = {
      "{devices=[2,4]<=[4,2]T(1,0) last_tile_dim_replicate}"},
     {kSharding, "{devices=[2,3]<=[2,3]T(1,0) last_tile_dim_replicate}",
      "{devices=[2,3]0,1,3,2,4,5 last_tile_dim_replicate}"},
+    {kSharding, "{devices=[2,3001]<=[2,3001]T(1,0) last_tile_dim_replicate}",
+     "{devices=[2,3001]<=[2,3001]T(1,0) last_tile_dim_replicate}"},
     {kSharding, "{devices=[2,2,2]<=[8] last_tile_dims={replicated,manual}}",
      "{devices=[2,2,2]<=[2,2,2]T(0,2,1) last_tile_dims={manual, replicated}}"},
     {kSharding, "{devices=[1,2,2]0,1,2,3 last_tile_dims={replicated,manual}}",
