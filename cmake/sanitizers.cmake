@@ -9,47 +9,51 @@ if(NOT flags)
   message(FATAL_ERROR "HLOD_SANITIZER must be address, thread or fuzzer")
 endif()
 
-set(standard_headers <algorithm> <array> <functional> <map> <memory> <optional> <span> <string>
-    <unordered_map> <variant> <vector>)
-set(core_headers ${standard_headers} <absl/container/flat_hash_map.h>
-    <absl/container/flat_hash_set.h> <absl/container/inlined_vector.h> <absl/strings/str_cat.h>
-    <absl/strings/str_format.h> <absl/strings/str_join.h>)
+if(HLOD_SANITIZER STREQUAL fuzzer)
+  set(optimized ".*")
+elseif(HLOD_SANITIZER STREQUAL address)
+  set(optimized "hlod_ir|hlod_analysis")
+endif()
+
+# What most sources of a target include.
+set(headers_hlod_ir <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+    <absl/strings/str_cat.h> <absl/strings/str_format.h> <absl/strings/str_join.h> <functional>
+    <map> <ir/module.h>)
+set(headers_hlod_analysis ${headers_hlod_ir})
+set(headers_hlod_test_support ${headers_hlod_ir} <random>)
+set(headers_hlod_daemon ${headers_hlod_ir} <filesystem> <mutex> <daemon/workspace/hlo_file.h>)
+set(headers_plugin_algsimp <hlod/hlod.h>)
 
 foreach(target ${all_targets})
   get_target_property(type ${target} TYPE)
   if(type MATCHES "INTERFACE_LIBRARY|UTILITY")
     continue()
   endif()
+  target_compile_definitions(${target} PRIVATE HLOD_SANITIZED)
   target_compile_options(${target} PRIVATE ${flags} -gline-tables-only -fno-omit-frame-pointer
                          "SHELL:-Xclang -fno-pch-timestamp")
-  target_link_options(${target} PRIVATE ${flags} -fuse-ld=lld)
-  # A plugin gets the sanitizer's runtime from the program that loads it.
-  get_target_property(link_options ${target} LINK_OPTIONS)
-  list(REMOVE_ITEM link_options LINKER:--no-undefined)
-  set_target_properties(${target} PROPERTIES LINK_OPTIONS "${link_options}")
-  if(target MATCHES "^hlod_(ir|analysis)$" OR HLOD_SANITIZER STREQUAL fuzzer)
+  if(target MATCHES "^(${optimized})$")
     target_compile_options(${target} PRIVATE -O1)
   else()
     target_compile_options(${target} PRIVATE -O0)
   endif()
 
-  # A precompiled header costs as much as it saves on three sources.
-  get_target_property(sources ${target} SOURCES)
-  list(LENGTH sources source_count)
-  if(target MATCHES "_test$")
-    if(first_test)
-      target_precompile_headers(${target} REUSE_FROM ${first_test})
-    else()
-      set(first_test ${target})
-      target_precompile_headers(${target} PRIVATE ${core_headers} <gtest/gtest.h>)
-    endif()
-  elseif(source_count LESS 4)
-    continue()
-  elseif(target MATCHES "^hlod_(daemon|protocol)$")
-    target_precompile_headers(${target} PRIVATE ${core_headers} <filesystem> <nlohmann/json.hpp>)
-  elseif(type STREQUAL STATIC_LIBRARY)
-    target_precompile_headers(${target} PRIVATE ${core_headers})
-  else()
-    target_precompile_headers(${target} PRIVATE ${standard_headers})
+  target_link_options(${target} PRIVATE ${flags} -fuse-ld=lld)
+  if(type STREQUAL EXECUTABLE)
+    # The tests start thousands of processes, and each would relocate the sanitizers' tables.
+    target_link_options(${target} PRIVATE -no-pie)
+  endif()
+  # A plugin gets the sanitizer's runtime from the program that loads it.
+  get_target_property(link_options ${target} LINK_OPTIONS)
+  list(REMOVE_ITEM link_options LINKER:--no-undefined)
+  set_target_properties(${target} PROPERTIES LINK_OPTIONS "${link_options}")
+
+  if(headers_${target})
+    target_precompile_headers(${target} PRIVATE ${headers_${target}})
+  elseif(target MATCHES "_test$" AND first_test)
+    target_precompile_headers(${target} REUSE_FROM ${first_test})
+  elseif(target MATCHES "_test$")
+    set(first_test ${target})
+    target_precompile_headers(${target} PRIVATE ${headers_hlod_ir} <gtest/gtest.h>)
   endif()
 endforeach()

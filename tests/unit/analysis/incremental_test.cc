@@ -8,6 +8,7 @@
 #include "tests/support/awkward_modules.h"
 #include "tests/support/documents.h"
 #include "tests/support/random_edits.h"
+#include "tests/support/rounds.h"
 #include "tests/support/session.h"
 
 namespace hlod::test {
@@ -51,7 +52,7 @@ void expect_same(const std::string& small_text, const std::string& large_text, c
 }
 
 TEST(RandomEdits, LeaveWhatAFreshParseGives) {
-  constexpr int kModules = 20, kEdits = 200;
+  constexpr int kModules = rounds(20), kEdits = 200;
   int healthy = 0;
   for (uint32_t seed = 0; seed < kModules; ++seed) {
     RandomEdits edits(random_flow_module(seed), seed);
@@ -75,7 +76,7 @@ TEST(RandomEdits, MayPileUpBetweenUpdates) {
   for (uint32_t seed = 100; seed < 110; ++seed) {
     RandomEdits edits(random_flow_module(seed), seed);
     Session session(edits.text());
-    for (int round = 0; round < 40; ++round) {
+    for (int round = 0; round < rounds(40); ++round) {
       for (int i = 0; i < round % 12; ++i) {
         const TextEdit edit = edits.next();
         session.document.replace(edit.span, edit.text);
@@ -92,7 +93,7 @@ TEST(RandomEdits, OfRealModulesLeaveWhatAFreshParseGives) {
         "legacy/send_recv.hlo", "legacy/tuple_select.hlo"}) {
     RandomEdits edits(sample(path), 1);
     Session session(edits.text());
-    for (int i = 0; i < 200; ++i) {
+    for (int i = 0; i < rounds(200); ++i) {
       session.edit(edits.next());
       ASSERT_EQ(session.difference_from_fresh(), "") << path << ", edit " << i;
     }

@@ -1,4 +1,5 @@
 #include "analysis/waste.h"
+#include "tests/support/rounds.h"
 
 #include <gtest/gtest.h>
 
@@ -69,7 +70,7 @@ TEST(Waste, FollowsEditsAndTheirUndoing) {
 }
 
 TEST(Waste, IncrementalEqualsFromScratch) {
-  for (uint32_t seed = 0; seed < 40; ++seed) {
+  for (int seed = 0; seed < rounds(40); ++seed) {
     RandomEdits edits(seed % 2 == 0 ? random_flow_module(seed) : std::string(kLoop), seed);
     Document document(edits.text());
     Waste waste(document.module());

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <atomic>
 #include <latch>
 #include <random>
+#include <set>
 
 #include "daemon/server/scheduler.h"
 #include "daemon/workspace/diagnostics.h"
@@ -10,6 +12,7 @@
 #include "protocol/json.h"
 #include "protocol/unicode.h"
 #include "protocol/uri.h"
+#include "tests/support/rounds.h"
 
 namespace hlod {
 namespace {
@@ -40,7 +43,7 @@ void apply_to(std::string& text, const TextEdit& edit) {
 }
 
 TEST(HloFile, EqualsAFreshOneAfterEachEdit) {
-  for (uint32_t seed = 0; seed < 100; ++seed) {
+  for (int seed = 0; seed < test::rounds(100); ++seed) {
     std::mt19937 random(seed);
     std::string text(kPieces[0]);
     if (seed % 2 == 0) text += std::string(kPieces[2]) + text;
@@ -94,6 +97,27 @@ TEST(Scheduler, ABlockedQueueHoldsUpOnlyItselfAndWhatWaitsForIt) {
   });
   EXPECT_TRUE(scheduler.run(std::chrono::minutes(1)));
   EXPECT_EQ(order, "abc");
+}
+
+TEST(Scheduler, SlowJobsPastTheLimitWaitForAThread) {
+  constexpr int kLimit = 128, kJobs = 200;
+  EventLoop loop;
+  Scheduler scheduler(loop, /*synchronous=*/false);
+  std::latch all_busy(kLimit);
+  std::atomic<int> started = 0;
+  std::array<std::thread::id, kJobs> threads;
+  std::vector<std::string> queues;
+  for (int job = 0; job < kJobs; ++job) {
+    scheduler.post(queues.emplace_back(std::to_string(job)), [&, job] {
+      threads[job] = std::this_thread::get_id();
+      if (++started <= kLimit) all_busy.arrive_and_wait();
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Time to start one too many.
+    });
+  }
+  scheduler.post_after(queues, [&] { scheduler.stop(); });
+  EXPECT_TRUE(scheduler.run(std::chrono::minutes(1)));
+  EXPECT_EQ(started, kJobs);
+  EXPECT_EQ(std::set(threads.begin(), threads.end()).size(), size_t{kLimit});
 }
 
 TEST(Json, SurvivesARoundTrip) {

@@ -1,4 +1,5 @@
 #include "ir/text/document.h"
+#include "tests/support/rounds.h"
 
 #include <gtest/gtest.h>
 
@@ -184,7 +185,7 @@ TEST_F(Editing, RandomEditsEqualAFreshParse) {
   const auto some_lines = [&](std::string_view text, size_t begin) {
     return text.substr(begin, text.find('\n', begin + below(4) * below(80)) + 1 - begin);
   };
-  for (int round = 0; round < 2400; ++round) {
+  for (int round = 0; round < test::rounds(2400); ++round) {
     const size_t at = below(text_.size() + 1);
     const size_t line = line_start(text_);
     const std::string pasted(some_lines(kSample, line_start(kSample)));

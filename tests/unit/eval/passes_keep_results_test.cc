@@ -4,6 +4,7 @@
 #include "daemon/plugins/run_passes.h"
 #include "ir/eval/comparison.h"
 #include "tests/support/random_module.h"
+#include "tests/support/rounds.h"
 #include "tests/unit/eval/helpers.h"
 
 namespace hlod::test {
@@ -42,14 +43,15 @@ int count_changed(const std::string& passes, uint64_t modules) {
 TEST(Passes, EachKeepsResults) {
   ASSERT_FALSE(PassTable::bundled().passes().empty());
   for (const PassRef& pass : PassTable::bundled().passes()) {
-    EXPECT_GT(count_changed(pass.info->name, 30), 0) << pass.info->name << " never had any work";
+    EXPECT_GT(count_changed(pass.info->name, rounds(30)), 0)
+        << pass.info->name << " never had any work";
   }
 }
 
 TEST(Passes, TogetherKeepResults) {
   EXPECT_GT(count_changed("licm{max-growth=inf},call-inliner,tuple-simplifier,fixed-point(algsimp,"
                           "constant_folding,cse,dce),licm",
-                          30),
+                          rounds(30)),
             0);
 }
 
