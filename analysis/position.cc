@@ -1,19 +1,46 @@
 #include "analysis/position.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace hlod {
 
+// In one allocation: a buffer may list thousands.
 std::string position_text(const Module& module, Position position) {
+  constexpr size_t kUsualIndexBytes = 8;
   const Instruction& instruction = module[position.instruction];
-  return instruction.name + index_text(instruction.shape.index_of(position.node));
+  std::string text;
+  text.reserve(instruction.name.view().size() + kUsualIndexBytes);
+  text.append(instruction.name.view()) += '{';
+  const Shape* shape = &instruction.shape;
+  for (uint32_t node = position.node; node > 0;) {
+    const int64_t element = shape->element_containing(node);
+    if (node != position.node) text += ',';
+    text += std::to_string(element);
+    node -= shape->element_node(element);
+    shape = &shape->element(element);
+  }
+  text += '}';
+  return text;
 }
 
 void sort_positions(const Module& module, std::vector<Position>& positions) {
-  std::ranges::sort(positions, [&](Position a, Position b) {
-    return a.instruction == b.instruction ? a.node < b.node
-                                          : module.precedes(a.instruction, b.instruction);
+  if (positions.size() < 2) return;
+  struct Placed {
+    uint64_t computation, instruction;
+    Position position;
+  };
+  std::vector<Placed> placed;
+  placed.reserve(positions.size());
+  for (const Position position : positions) {
+    const InstructionId id = position.instruction;
+    placed.push_back({module.order(module.parent(id)), module.order(id), position});
+  }
+  std::ranges::sort(placed, [](const Placed& a, const Placed& b) {
+    return std::tie(a.computation, a.instruction, a.position.node) <
+           std::tie(b.computation, b.instruction, b.position.node);
   });
+  std::ranges::transform(placed, positions.begin(), &Placed::position);
 }
 
 Part Part::at(const Module& module, Position position) {

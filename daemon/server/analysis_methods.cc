@@ -32,8 +32,15 @@ Json sorted_texts(const Module& module, const std::vector<Position>& positions) 
   std::vector<std::string> texts;
   texts.reserve(positions.size());
   for (const Position position : positions) texts.push_back(position_text(module, position));
-  std::ranges::sort(texts);
-  return texts;
+  // The order of the text leaves long runs, which merging takes as they are.
+  std::vector<std::string*> order;
+  order.reserve(texts.size());
+  for (std::string& text : texts) order.push_back(&text);
+  std::ranges::stable_sort(order, [](const auto* a, const auto* b) { return *a < *b; });
+  Json::Array sorted;
+  sorted.reserve(texts.size());
+  for (std::string* text : order) sorted.emplace_back(std::move(*text));
+  return sorted;
 }
 
 Json uses_of(const Analyses& analyses, const std::vector<Position>& values) {

@@ -10,6 +10,8 @@ namespace hlod {
 
 using verify::brief_text;
 
+constexpr size_t kLookAhead = 8;
+
 SegmentExtras& Binder::extras() {
   if (!segment_.extras) segment_.extras = std::make_unique<SegmentExtras>();
   return *segment_.extras;
@@ -21,13 +23,31 @@ void Binder::error(Span span, std::string code, std::string message) {
 }
 
 Binder::Bound Binder::bind(Statement& statement, Place& place) {
-  Bound bound = bind(statement.operation, statement.is_broken, place);
   const std::string_view name = segment_.slice(statement.name);
+  const bool is_wide = statement.operation.operands.size() > 2 * kLookAhead;
+  const InstructionId old = is_wide ? state_.module.find(place.computation, name) : InstructionId{};
+  Bound bound = bind(statement.operation, statement.is_broken, place,
+                     old ? state_.module[old].operands : std::span<const InstructionId>());
   bound.instruction.name = segment_.is_edited ? Name(name) : Name::borrowed(name);
   return bound;
 }
 
-Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place) {
+// Looking up an operand misses the cache three times in a row: in the table of names, at the
+// instruction and at its name. When a wide tuple is edited, its old operands foretell the last two.
+void Binder::prefetch(const Operation& operation, std::span<const InstructionId> old_operands,
+                      size_t at) {
+  const Module& module = state_.module;
+  if (at + kLookAhead >= operation.operands.size()) return;
+  module.prefetch(segment_.slice(operation.operands[at + kLookAhead].name));
+  if (at + 2 * kLookAhead >= old_operands.size()) return;
+  const auto* node = reinterpret_cast<const char*>(&module[old_operands[at + 2 * kLookAhead]]);
+  __builtin_prefetch(node);
+  __builtin_prefetch(node + sizeof(Instruction));
+  __builtin_prefetch(module[old_operands[at + kLookAhead]].name.view().data());
+}
+
+Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place,
+                           std::span<const InstructionId> old_operands) {
   Bound bound{.first_missing_name = segment_.extras ? extras().missing_names.size() : 0};
   Instruction& instruction = operation.instruction;
   bool is_whole = !is_broken;
@@ -35,8 +55,9 @@ Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place) {
     if (id) list.push_back(id);
     is_whole = is_whole && id;
   };
-  for (OperandSyntax& operand : operation.operands) {
-    keep(instruction.operands, bind_operand(operand, is_broken, place));
+  for (size_t i = 0; i < operation.operands.size(); ++i) {
+    prefetch(operation, old_operands, i);
+    keep(instruction.operands, bind_operand(operation.operands[i], is_broken, place));
   }
   for (CalleeSyntax& callee : operation.callees) {
     keep(instruction.callees, bind_callee(callee, place.computation));

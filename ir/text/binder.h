@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "ir/text/document_state.h"
@@ -33,7 +34,9 @@ class Binder {
   SegmentExtras& extras();
 
  private:
-  Bound bind(Operation& operation, bool is_broken, Place& place);
+  Bound bind(Operation& operation, bool is_broken, Place& place,
+             std::span<const InstructionId> old_operands = {});
+  void prefetch(const Operation& operation, std::span<const InstructionId> old_operands, size_t at);
   InstructionId bind_operand(OperandSyntax& operand, bool is_broken, Place& place);
   InstructionId look_up(Span name, Place place);
   ComputationId bind_callee(CalleeSyntax& callee, ComputationId caller);

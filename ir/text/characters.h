@@ -64,7 +64,7 @@ size_t find_in_blocks(std::string_view text, size_t at, Matches matches) {
 }
 
 inline size_t find_line_end(std::string_view text, size_t at) {
-  return find_in_blocks(text, at, line_ends_in);
+  return find_in_blocks(text, at, [](CharBlock block) { return line_ends_in(block); });
 }
 
 // Past the characters of a name.

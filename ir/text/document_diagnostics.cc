@@ -17,19 +17,22 @@ using verify::brief_text;
 // A misspelt name is compared with this many definitions ahead of it, however large the module.
 constexpr int kSuggestionReach = 48;
 
-// Considers the nearest definitions, and from anywhere those whose name the word merely extends.
+bool has_name(const Instruction& instruction) { return !instruction.name.empty(); }
+bool has_name(const Computation& computation) { return !computation.is_implicit; }
+
+// Considers from anywhere the definitions whose name the word merely extends, and the nearest.
 template <typename Key>
 Suggester suggest(const Module& module, std::string_view word, Key user, auto find_visible) {
   Suggester suggester(word);
-  int reach = kSuggestionReach;
-  for (Key id = module.previous(user); id && reach > 0; id = module.previous(id)) {
-    if (!find_visible(module[id].name)) continue;
-    suggester.consider(module[id].name);
-    --reach;
-  }
   for (size_t cut = 1; cut < std::min<size_t>(word.size(), 8); ++cut) {
     const std::string_view prefix = word.substr(0, word.size() - cut);
     if (find_visible(prefix)) suggester.consider(prefix);
+  }
+  int reach = kSuggestionReach;
+  for (Key id = module.previous(user); id && reach > 0; id = module.previous(id)) {
+    if (!has_name(module[id])) continue;
+    suggester.consider(module[id].name);
+    --reach;
   }
   return suggester;
 }

@@ -3,6 +3,7 @@
 import re
 import shutil
 import statistics
+from functools import partial
 
 from harness import (
     OTHER_OPCODE,
@@ -16,6 +17,7 @@ from harness import (
     growth,
     last_instruction,
     mebibytes,
+    medians,
     memory_of,
     open_with_every_analysis,
     timed,
@@ -33,36 +35,40 @@ EDIT_TARGETS = {
 }
 
 
-def edit_times(bench, name):
+def edit_times(bench, name, path):
     """The median and the p99 of each kind of edit, from edit_bench.py."""
     rounds = bench.count(1000 if name in ("transformer_38", "transformer_3800") else 100)
-    # Given XLA's time, edit_bench.py leaves out its slow comparison of the final facts.
-    known = [] if bench.options.compare else [f"--xla-seconds={bench.xla_seconds(name, XLA_COLD)}"]
-    path = bench.printed_module(name)
-    output = bench.once(
-        bench.oracle, "edit_bench.py", bench.hlod, path, f"--edits={rounds}", *known
-    )
+    # Given a time for XLA, edit_bench.py neither takes its own nor compares the final facts.
+    known = [] if bench.options.compare else ["--xla-seconds=1"]
+    output = bench.oracle("edit_bench.py", bench.hlod, path, f"--edits={rounds}", *known)
     rows = re.findall(r"(?m)^(.+?) +n=\d+ +median +([\d.]+) ms, p99 +([\d.]+) ms", output)
     if not rows:
         raise BenchmarkError(f"edit_bench.py printed no times: {output}")
     return {kind: (float(m) / 1e3, float(p) / 1e3) for kind, m, p in rows if kind != "open"}
 
 
+def edits_beside_xla(bench, name):
+    measure = partial(edit_times, bench, name, bench.printed_module(name))
+    runs, xla = bench.beside_xla(name, measure)
+    return {kind: medians(run[kind] for run in runs) for kind in runs[0]}, xla
+
+
 def edits(bench):
     """An edit with every analysis current, against XLA's parse, verify and analyses."""
     for name, target in EDIT_TARGETS.items():
-        medians = {kind: median for kind, (median, _) in edit_times(bench, name).items()}
-        xla = bench.xla_seconds(name, XLA_COLD)
-        for kind, median in medians.items():
-            yield faster(f"{name}: {kind}", median, xla, target // 25 if kind == WIDE else target)
-        slowest = max(median for kind, median in medians.items() if kind != WIDE)
-        analyses = bench.xla_seconds(name, XLA_ANALYSES)
-        yield faster(f"{name}: the slowest, XLA's analyses alone", slowest, analyses)
+        times, xla = bench.once(edits_beside_xla, bench, name)
+        for kind, (median, _) in times.items():
+            at_least = target // 25 if kind == WIDE else target
+            yield faster(f"{name}: {kind}", median, xla.seconds(XLA_COLD), at_least)
+        slowest = max(median for kind, (median, _) in times.items() if kind != WIDE)
+        what = f"{name}: the slowest, XLA's analyses alone"
+        yield faster(what, slowest, xla.seconds(XLA_ANALYSES))
 
 
 def edit_growth(bench):
     """An edit in a module 100 times larger, and its p99 against its median."""
-    small, large = edit_times(bench, "transformer_38"), edit_times(bench, "transformer_3800")
+    small, _ = bench.once(edits_beside_xla, bench, "transformer_38")
+    large, _ = bench.once(edits_beside_xla, bench, "transformer_3800")
     for kind, (median, p99) in large.items():
         if kind != WIDE and kind in small:
             yield growth(f"{kind}: transformer_38 to 3800", small[kind][0], median, 2)
@@ -113,9 +119,8 @@ def lsp(bench):
         yield growth(f"{request}: transformer_38 to 380", small[request], large[request], 2)
 
 
-def check_daemon(bench):
-    """`hlod check --daemon` after one line changed on disk, against XLA's parse and verify."""
-    name = "transformer_380"
+def check_times(bench, name):
+    """Of the first check, and of one after a change."""
     path = shutil.copy(bench.module(name), bench.scratch / "changing.hlo")
     lines, seconds = path.read_text().split("\n"), []
     try:
@@ -127,6 +132,13 @@ def check_daemon(bench):
             seconds.append(timed(bench.run, bench.hlod, "check", "--daemon", path))
     finally:
         bench.run(bench.hlod, "call", "daemon/shutdown")
-    median = statistics.median(seconds)
-    yield faster(name, median, bench.xla_seconds(name, ["parse", "verify"]), 100)
-    yield Figure(f"{name}: against the first check", first / median, duration(first))
+    return first, statistics.median(seconds)
+
+
+def check_daemon(bench):
+    """`hlod check --daemon` after one line changed on disk, against XLA's parse and verify."""
+    name = "transformer_380"
+    runs, xla = bench.beside_xla(name, partial(check_times, bench, name))
+    first, later = medians(runs)
+    yield faster(name, later, xla.seconds(["parse", "verify"]), 100)
+    yield Figure(f"{name}: against the first check", first / later, duration(first))

@@ -8,6 +8,7 @@ import lzma
 import os
 import re
 import socket
+import statistics
 import subprocess
 import sys
 import time
@@ -92,8 +93,16 @@ def binary_instructions(lines, count):
     return [found[(2 * i + 1) * len(found) // (2 * count)] for i in range(count)]
 
 
+@dataclasses.dataclass
+class XlaRuns:
+    runs: list[dict[str, float]]
+
+    def seconds(self, steps):
+        return statistics.median(sum(run[step] for step in steps) for run in self.runs)
+
+
 class Bench:
-    """One run. XLA is measured once per module, when first asked for."""
+    """One run of the benchmarks."""
 
     def __init__(self, options, scratch):
         self.options, self.scratch, self.hlod = options, scratch, options.hlod
@@ -132,10 +141,20 @@ class Bench:
         path.write_text(self.once(self.oracle, "print", self.module(name)))
         return path
 
-    def xla_seconds(self, name, steps, passes=()):
+    def rounds(self, name):
+        """How often to run XLA on a module. On the largest, one run takes a minute."""
+        return 1 if self.options.small or name == "transformer_3800" else 5
+
+    def xla_run(self, name, passes=()):
+        """The seconds of each step, in a new process."""
         option = [f"--passes={','.join(passes)}"] if passes else []
-        seconds = json.loads(self.once(self.oracle, "time", self.module(name), *option))
-        return sum(seconds[step] for step in steps)
+        run = self.oracle if self.rounds(name) > 1 else functools.partial(self.once, self.oracle)
+        return json.loads(run("time", self.module(name), *option))
+
+    def beside_xla(self, name, measure, passes=()):
+        """Results of `measure` and runs of XLA, taken in turn since a machine's speed drifts."""
+        pairs = [(measure(), self.xla_run(name, passes)) for _ in range(self.rounds(name))]
+        return [ours for ours, _ in pairs], XlaRuns([run for _, run in pairs])
 
     @contextlib.contextmanager
     def server(self):
@@ -167,11 +186,15 @@ def last_instruction(path):
     return re.compile(rb"ROOT %?(\S+)").match(text, text.rindex(b"ROOT "))[1].decode()
 
 
+def medians(rows):
+    return tuple(map(statistics.median, zip(*rows, strict=True)))
+
+
 def cold_cost(bench, path):
-    """Seconds and peak bytes from a file to every analysis: the best of three new processes."""
+    """Seconds and peak bytes from a file to every analysis: the medians of three new processes."""
     instruction, costs = last_instruction(path), []
     for _ in range(3):
         with bench.server() as client:
             seconds = timed(open_with_every_analysis, client, path, instruction)
             costs.append((seconds, memory_of(client.process, "VmHWM")))
-    return min(costs)
+    return medians(costs)

@@ -3,6 +3,7 @@
 import re
 import statistics
 import sys
+from functools import partial
 
 from harness import (
     OTHER_OPCODE,
@@ -38,8 +39,9 @@ def passes(bench):
         ("mixtral", "algsimp and dce", ["algsimp", "dce"], 3),
         ("llama31_405b", "licm", [LICM], 1),
     ]:
-        seconds = min(first_run_seconds(bench, name, names) for _ in range(3))
-        yield faster(f"{name}: {label}", seconds, bench.xla_seconds(name, names, names), target)
+        measure = partial(first_run_seconds, bench, name, names)
+        seconds, xla = bench.beside_xla(name, measure, names)
+        yield faster(f"{name}: {label}", statistics.median(seconds), xla.seconds(names), target)
 
 
 def rerun(bench):
