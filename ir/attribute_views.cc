@@ -135,7 +135,8 @@ std::vector<Shape> shapes_of(const Attributes& attributes, Attr key) {
 }
 
 bool is_marked_in_place(const Attributes& attributes) {
-  return field_of(attributes, Attr::kFrontendAttributes, kInPlaceField) == "true";
+  return attributes.has(Attr::kFrontendAttributes) &&
+ field_of(attributes, Attr::kFrontendAttributes, kInPlaceField) == "true";
 }
 
 void set_marked_in_place(Attributes& attributes, bool marked) {

@@ -1,5 +1,7 @@
 #include "ir/change_feed.h"
 
+#include <algorithm>
+
 #include "ir/module.h"
 
 namespace hlod {
@@ -25,11 +27,17 @@ ChangeSet ChangeFeed::take() {
             .callers_changed = callers_changed_.take(),
             .header = std::exchange(header_, false)};
   }
+  constexpr uint32_t kLookAhead = 32;
   ChangeSet all{.header = true, .everything = true};
   all.instructions.reserve(module_.instruction_count());
   for (const ComputationId computation : module_.computations()) {
     all.computations.push_back(computation);
-    for (const InstructionId id : module_.instructions(computation)) all.instructions.push_back(id);
+    for (const InstructionId id : module_.instructions(computation)) {
+      all.instructions.push_back(id);
+      // Ids mostly follow the text, but the processor cannot know that of a linked list.
+      const InstructionId soon{std::min(id.index + kLookAhead, module_.instruction_capacity() - 1)};
+      __builtin_prefetch(&module_[soon]);
+    }
   }
   return all;
 }

@@ -20,13 +20,18 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 Transaction::Transaction(Module& module)
     : module_(&module), outer_(std::exchange(module.transaction_, this)) {
   module.names_->forget_suffixes();
+  // Room costs nothing until it is written to, but growing would write everything twice.
+  constexpr size_t kMostReserved = 100'000;
+  log_.reserve(std::min(module.instruction_count(), kMostReserved));
 }
 
 void Transaction::commit() {
   if (module_ == nullptr) return;
   Module& module = *std::exchange(module_, nullptr);
   module.transaction_ = outer_;
-  if (outer_ != nullptr) {
+  if (outer_ != nullptr && outer_->log_.empty()) {
+    outer_->log_.swap(log_);
+  } else if (outer_ != nullptr) {
     std::ranges::move(log_, std::back_inserter(outer_->log_));
   } else {
     for (const Entry& entry : log_) {

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <optional>
 
+#include "ir/text_hash.h"
+
 namespace hlod {
 namespace {
 
@@ -36,8 +38,7 @@ class Namespace {
   std::string_view claim(std::string_view wanted) {
     const std::string_view name = legal(wanted);
     const SplitName parts = split(name);
-    Stem& stem = stems_.try_emplace({parts.stem.data(), parts.stem.size()}, Stem{stems_.size()})
-                     .first->second;
+    Stem& stem = stems_.try_emplace(parts.stem, Stem{stems_.size()}).first->second;
     if (try_claim(stem, parts.number.value_or(0))) {
       return parts.is_usual ? name : numbered(parts.stem, *parts.number);
     }
@@ -72,7 +73,7 @@ class Namespace {
   }
 
   std::deque<std::string>& storage_;
-  absl::flat_hash_map<absl::string_view, Stem> stems_;
+  TextMap<std::string_view, Stem> stems_;
   // A bit for each number, 64 to an entry: dumps number densely, so this stays in the cache.
   absl::flat_hash_map<std::pair<size_t, int64_t>, uint64_t> taken_;
 };

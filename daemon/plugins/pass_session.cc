@@ -119,6 +119,7 @@ void PassSession::transact(const Step& step, PassReport& report) {
   if (outcome.following == Following::kSawBacklog) backlog.reset(own_edits.take());
   report.log = std::move(outcome.log);
   if (!settings_.remarks) return;
+  if (result_.remarks.empty()) result_.remarks.reserve(outcome.remarks.size());
   for (Remark& remark : outcome.remarks) result_.remarks.push_back({std::move(remark)});
 }
 

@@ -75,8 +75,12 @@ class Driver {
     if (subject.callee_count() > 0 && subject.has_side_effect()) return false;
     const Site at(subject, fast_math_);
     const Instruction previous = subject.previous();
+    const Opcode first = at.first ? at.first.opcode() : kParameter;
+    const Opcode second = at.second ? at.second.opcode() : first;
+    const auto is_operand = [&](Opcode opcode) { return opcode == first || opcode == second; };
     std::optional<bool> plain;
     for (const Rewrite* rewrite : by_opcode_[index]) {
+      if (!rewrite->over.empty() && std::ranges::none_of(rewrite->over, is_operand)) continue;
       if (!suits_type(rewrite->needs, at)) continue;
       if (rewrite->needs != Needs::kNothing) {
         if (!plain) plain = has_plain_shapes(subject);

@@ -54,15 +54,17 @@ Instruction source_of(Instruction x) {
 bool has_plain_shapes(Instruction x) {
   const bool layout_counts = Module::of(x).is_scheduled();
   const Shape shape = x.shape();
-  if (shape.is_tuple()) return has_plain_results(x, shape, layout_counts);
-  if (!is_plain_array(shape, layout_counts)) return false;
+  if (!is_plain_array(shape, layout_counts)) {
+    return shape.is_tuple() && has_plain_results(x, shape, layout_counts);
+  }
   ElementType precision = precision_of(shape.type());
   for (size_t i = 0, operands = x.operand_count(); i < operands; ++i) {
     const Shape operand = x.operand(i).shape();
     if (operand == shape) continue;
     if (!is_plain_array(operand, layout_counts)) return false;
-    if (!is_inexact(operand.type())) continue;
-    const ElementType own = precision_of(operand.type());
+    const ElementType type = operand.type();
+    if (!is_inexact(type)) continue;
+    const ElementType own = precision_of(type);
     if (is_float(precision) && own != precision && !chooses_its_type(x.opcode())) return false;
     precision = own;
   }

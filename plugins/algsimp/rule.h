@@ -50,8 +50,13 @@ struct Rewrite {
   Needs needs;
   // Returns the root's replacement. If there is none, it has built nothing.
   Instruction (*apply)(const Site& at);
+  // If any are given, the first or the second operand must have one of these opcodes. That spares
+  // a rule on common operations nearly all its visits.
+  std::vector<Opcode> over;
 };
 using Family = std::vector<Rewrite>;
+
+inline constexpr std::initializer_list<Opcode> kSplatOpcodes = {kBroadcast, kConstant};
 
 // In the order in which they are tried.
 const std::vector<Rewrite>& all_rewrites();

@@ -8,10 +8,7 @@ namespace {
 // How many operands deep a rule may ask whether something has one user.
 constexpr int kSoleUserReach = 2;
 
-bool comes_later(Instruction a, Instruction b) {
-  const Computation of_a = a.parent(), of_b = b.parent();
-  return of_a == of_b ? b.precedes(a) : of_b.precedes(of_a);
-}
+bool comes_later(Instruction a, Instruction b) { return b.precedes(a); }
 
 // No rule looks through these.
 bool hides_its_operands(Instruction instruction) {

@@ -107,8 +107,9 @@ void bind_places(hlod_api& api) {
 void bind_edges(hlod_api& api) {
   bind(api.operand_count, [](Run&, const Instruction& i) { return i.operands.size(); });
   bind(api.operand, [](Run& run, InstructionId id, size_t i) {
-    check_operand_number(run.module, id, i);
-    return run.module[id].operands[i];
+    const auto& operands = run.module[id].operands;
+    if (i >= operands.size()) check_operand_number(run.module, id, i);
+    return operands[i];
   });
   bind(api.operands, [](Run&, const Instruction& i) { return std::span(i.operands); });
   bind(api.use_count, [](Run& run, InstructionId id) { return run.module.uses(id).size(); });

@@ -3,6 +3,7 @@
 
 #include "daemon/plugins/host/binding.h"
 #include "daemon/plugins/host/ordering.h"
+#include "ir/reversed.h"
 
 namespace hlod {
 namespace {
@@ -19,6 +20,12 @@ const std::string& option(const Run& run, std::string_view name) {
 
 const Transaction::Removed& removal_of(Run& run, InstructionId id) {
   const std::vector<Transaction::Entry>& log = run.transaction.log();
+  // A remark mostly follows its rewrite at once.
+  constexpr size_t kRecent = 32;
+  for (const auto& entry : reversed(std::span(log).last(std::min(log.size(), kRecent)))) {
+    const auto* removed = std::get_if<Transaction::Removed>(&entry);
+    if (removed != nullptr && removed->id == id) return *removed;
+  }
   for (; run.log_indexed < log.size(); ++run.log_indexed) {
     if (const auto* removed = std::get_if<Transaction::Removed>(&log[run.log_indexed])) {
       run.removals[removed->id] = run.log_indexed;

@@ -22,15 +22,15 @@ hlod_ints view_of(const Ints& ints) { return {ints.data(), ints.size()}; }
 Handles::Handles(const Module& module, const Words<ElementType>& element_types)
     : module_(module), element_types_(element_types), serial_(next_serial()) {}
 
-uint64_t Handles::of(const Shape& shape) {
-  const auto [seen, is_new_address] = shape_by_address_.try_emplace(&shape.dimensions(), shape, 0);
+uint32_t Handles::index_of(const Shape& shape) {
+  const auto [seen, is_new_address] = shape_by_address_.try_emplace(address_of(shape), shape, 0);
   uint32_t& index = seen->second.second;
   if (is_new_address) {
     const auto [entry, is_new] = shape_by_value_.try_emplace(shape, shapes_.size());
-    if (is_new) shapes_.push_back({shape, describe(shape)});
+    if (is_new) shapes_.push_back(std::make_unique<ShapeEntry>(ShapeEntry{shape, describe(shape)}));
     index = entry->second;
   }
-  return make(kShape, index);
+  return index;
 }
 
 hlod_shape_info Handles::describe(const Shape& shape) const {

@@ -3,7 +3,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <deque>
+#include <array>
+#include <bit>
+#include <memory>
 #include <vector>
 
 #include "daemon/plugins/host/library.h"
@@ -19,7 +21,12 @@ class Handles {
 
   uint64_t of(InstructionId id) const { return make(kInstruction, id.index); }
   uint64_t of(ComputationId id) const { return make(kComputation, id.index); }
-  uint64_t of(const Shape& shape);
+  uint64_t of(const Shape& shape) {
+    const void* address = address_of(shape);
+    Recent& recent = recent_[std::bit_cast<uintptr_t>(address) / 16 % recent_.size()];
+    if (recent.address != address) recent = {address, index_of(shape)};
+    return make(kShape, recent.index);
+  }
   uint64_t of(Shared<Literal> literal);
 
   InstructionId instruction(uint64_t handle) const {
@@ -47,6 +54,14 @@ class Handles {
     Shape shape;
     hlod_shape_info info;
   };
+  struct Recent {
+    const void* address = nullptr;
+    uint32_t index = 0;
+  };
+
+  // The same for a shape and its copies.
+  static const void* address_of(const Shape& shape) { return &shape.dimensions(); }
+  uint32_t index_of(const Shape& shape);
 
   uint64_t tag(Kind kind) const { return serial_ | kind; }
   uint64_t make(Kind kind, uint32_t index) const {
@@ -59,7 +74,7 @@ class Handles {
   const ShapeEntry& shape_entry(uint64_t handle) const {
     const uint32_t i = index(kShape, handle);
     if (i >= shapes_.size()) stale(kShape, handle);
-    return shapes_[i];
+    return *shapes_[i];
   }
   hlod_shape_info describe(const Shape& shape) const;
   [[noreturn]] void stale(Kind kind, uint64_t handle) const;
@@ -67,10 +82,11 @@ class Handles {
   const Module& module_;
   const Words<ElementType>& element_types_;
   const uint32_t serial_;
-  std::deque<ShapeEntry> shapes_;
+  std::vector<std::unique_ptr<ShapeEntry>> shapes_;
   absl::flat_hash_map<Shape, uint32_t> shape_by_value_;
   // Spares comparing a wide tuple with its twin again. The Shape keeps the address taken.
   absl::flat_hash_map<const void*, std::pair<Shape, uint32_t>> shape_by_address_;
+  std::array<Recent, 1024> recent_;  // In front of that: a pass asks for little else so often.
   std::vector<Shared<Literal>> literals_;
 };
 

@@ -8,9 +8,10 @@ namespace hlod::algsimp {
 namespace {
 
 Instruction neutral_operand(const Site& at) {
-  if (at.first.type() != at.second.type()) return {};
-  if (is_neutral(at.opcode, at.second, at.relaxed())) return at.first;
-  return is_neutral(at.opcode, at.first, at.relaxed()) ? at.second : Instruction();
+  const Instruction kept = is_neutral(at.opcode, at.second, at.relaxed())  ? at.first
+                           : is_neutral(at.opcode, at.first, at.relaxed()) ? at.second
+                                                                           : Instruction();
+  return kept && at.first.type() == at.second.type() ? kept : Instruction();
 }
 
 bool is_zero_with_sign(const Site& at, Instruction x, bool negative) {
@@ -192,9 +193,9 @@ Family arithmetic_rules() {
   return {
       {"neutral-operand",
        "x + -0, x * 1, max(x, lowest), x & ~0 and the like become x; x + 0 with fast-math",
-       associative, Needs::kNothing, neutral_operand},
-      {"subtract-zero", "x - 0 becomes x", {kSubtract}, Needs::kNumbers, subtract_zero},
-      {"subtract-from-zero", "-0 - x becomes -x", {kSubtract}, Needs::kNumbers, subtract_from_zero},
+       associative, Needs::kNothing, neutral_operand, kSplatOpcodes},
+      {"subtract-zero", "x - 0 becomes x", {kSubtract}, Needs::kNumbers, subtract_zero, kSplatOpcodes},
+      {"subtract-from-zero", "-0 - x becomes -x", {kSubtract}, Needs::kNumbers, subtract_from_zero, kSplatOpcodes},
       {"subtract-self",
        "x - x becomes 0 (floats: fast-math)",
        {kSubtract},
@@ -205,8 +206,8 @@ Family arithmetic_rules() {
        {kMultiply},
        Needs::kRelaxed,
        multiply_zero},
-      {"multiply-minus-one", "x * -1 becomes -x", {kMultiply}, Needs::kNumbers, multiply_minus_one},
-      {"divide-one", "x / 1 becomes x", {kDivide}, Needs::kNumbers, divide_one},
+      {"multiply-minus-one", "x * -1 becomes -x", {kMultiply}, Needs::kNumbers, multiply_minus_one, kSplatOpcodes},
+      {"divide-one", "x / 1 becomes x", {kDivide}, Needs::kNumbers, divide_one, kSplatOpcodes},
       {"double-negation",
        "-(-x) and ~~x become x",
        {kNegate, kNot},
@@ -216,12 +217,12 @@ Family arithmetic_rules() {
        "x + -y becomes x - y, and x - -y becomes x + y",
        {kAdd, kSubtract},
        Needs::kNumbers,
-       add_negation},
+       add_negation, {kNegate}},
       {"negations-cancel",
        "-x * -y becomes x * y, and likewise a quotient of floats",
        {kMultiply, kDivide},
        Needs::kNumbers,
-       negations_cancel},
+       negations_cancel, {kNegate}},
       {"negate-difference",
        "-(x - y) becomes y - x (floats: fast-math)",
        {kNegate},

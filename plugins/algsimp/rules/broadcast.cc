@@ -160,7 +160,7 @@ Family broadcast_rules() {
        Needs::kPlain,
        slice_of_broadcast},
       {"sink-broadcast", "an elementwise operation on broadcasts is done before them",
-       elementwise_opcodes(), Needs::kPlain, sink_broadcast},
+       elementwise_opcodes(), Needs::kPlain, sink_broadcast, kSplatOpcodes},
   };
 }
 

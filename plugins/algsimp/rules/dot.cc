@@ -21,7 +21,7 @@ Ints free_dimensions(Instruction dot, Side side) {
 }
 
 void set_dimensions(Instruction dot, Attr key, IntSpan dimensions) {
-  if (!dimensions.empty() || dot.has(key)) dot.set(Attribute::of_ints(key, dimensions));
+  if (peek(dot, key) != dimensions) dot.set(Attribute::of_ints(key, dimensions));
 }
 
 // `{high,default}` becomes `{default,high}`.

@@ -17,7 +17,7 @@ bool has_few_rows(Shape shape) {
 }
 
 Instruction empty_result(const Site& at) {
-  if (!at.shape.is_array() || at.shape.element_count() != 0 || at.shape.is_dynamic()) return {};
+  if (at.shape.element_count() != 0 || !at.shape.is_array() || at.shape.is_dynamic()) return {};
   if (!has_few_rows(at.shape)) return {};
   return at.build.shaped(at.shape).constant(Module::of(at.root).literal_from_bytes(at.shape, ""));
 }
