@@ -136,7 +136,7 @@ std::vector<Shape> shapes_of(const Attributes& attributes, Attr key) {
 
 bool is_marked_in_place(const Attributes& attributes) {
   return attributes.has(Attr::kFrontendAttributes) &&
- field_of(attributes, Attr::kFrontendAttributes, kInPlaceField) == "true";
+         field_of(attributes, Attr::kFrontendAttributes, kInPlaceField) == "true";
 }
 
 void set_marked_in_place(Attributes& attributes, bool marked) {

@@ -8,9 +8,25 @@
 
 namespace hlod {
 
+namespace {
+
 using verify::brief_text;
 
 constexpr size_t kLookAhead = 8;
+
+// Says whether there was one to keep.
+bool keep(auto& list, auto id) {
+  if (id) list.push_back(id);
+  return static_cast<bool>(id);
+}
+
+void make_placeholder(Instruction& instruction) {
+  instruction.opcode = Opcode::kPlaceholder;
+  instruction.parameter_number = -1;
+  instruction.literal = {};
+}
+
+}  // namespace
 
 SegmentExtras& Binder::extras() {
   if (!segment_.extras) segment_.extras = std::make_unique<SegmentExtras>();
@@ -28,8 +44,29 @@ Binder::Bound Binder::bind(Statement& statement, Place& place) {
   const InstructionId old = is_wide ? state_.module.find(place.computation, name) : InstructionId{};
   Bound bound = bind(statement.operation, statement.is_broken, place,
                      old ? state_.module[old].operands : std::span<const InstructionId>());
-  bound.instruction.name = segment_.is_edited ? Name(name) : Name::borrowed(name);
+  bound.instruction.name = name_at(statement.name);
   return bound;
+}
+
+Binder::Bound Binder::bind(const Repeat& repeat, const LocalSpan* references, Place place) {
+  Bound bound{.instruction = repeat.pattern->instruction,
+              .first_missing_name = missing_name_count()};
+  Instruction& instruction = bound.instruction;
+  instruction.name = name_at(repeat.name.from(0));
+  bool is_whole = true;
+  for (size_t i = 0; i < repeat.pattern->operand_count; ++i) {
+    is_whole &= keep(instruction.operands, look_up((references++)->from(0), place));
+  }
+  for (size_t i = 0; i < repeat.pattern->callee_count; ++i) {
+    is_whole &=
+        keep(instruction.callees, look_up_callee((references++)->from(0), place.computation));
+  }
+  if (!is_whole) make_placeholder(instruction);
+  return bound;
+}
+
+Name Binder::name_at(Span span) const {
+  return segment_.is_edited ? Name(segment_.slice(span)) : Name::borrowed(segment_.slice(span));
 }
 
 // Looking up an operand misses the cache three times in a row: in the table of names, at the
@@ -48,28 +85,20 @@ void Binder::prefetch(const Operation& operation, std::span<const InstructionId>
 
 Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place,
                            std::span<const InstructionId> old_operands) {
-  Bound bound{.first_missing_name = segment_.extras ? extras().missing_names.size() : 0};
+  Bound bound{.first_missing_name = missing_name_count()};
   Instruction& instruction = operation.instruction;
   bool is_whole = !is_broken;
-  const auto keep = [&](auto& list, auto id) {
-    if (id) list.push_back(id);
-    is_whole = is_whole && id;
-  };
   for (size_t i = 0; i < operation.operands.size(); ++i) {
     prefetch(operation, old_operands, i);
-    keep(instruction.operands, bind_operand(operation.operands[i], is_broken, place));
+    is_whole &= keep(instruction.operands, bind_operand(operation.operands[i], is_broken, place));
   }
   for (CalleeSyntax& callee : operation.callees) {
-    keep(instruction.callees, bind_callee(callee, place.computation));
+    is_whole &= keep(instruction.callees, bind_callee(callee, place.computation));
   }
   for (const Span name : operation.control_predecessors) {
-    keep(bound.control_predecessors, look_up(name, place));
+    is_whole &= keep(bound.control_predecessors, look_up(name, place));
   }
-  if (!is_whole || !complete(operation, place.computation)) {
-    instruction.opcode = Opcode::kPlaceholder;
-    instruction.parameter_number = -1;
-    instruction.literal = {};
-  }
+  if (!is_whole || !complete(operation, place.computation)) make_placeholder(instruction);
   bound.instruction = std::move(instruction);
   return bound;
 }
@@ -100,14 +129,17 @@ InstructionId Binder::look_up(Span name, Place place) {
   return {};
 }
 
+ComputationId Binder::look_up_callee(Span name, ComputationId caller) {
+  const Module& module = state_.module;
+  const ComputationId id = module.find_computation(segment_.slice(name));
+  if (id && module.order(id) < module.order(caller)) return id;
+  miss(name, {});
+  return {};
+}
+
 ComputationId Binder::bind_callee(CalleeSyntax& callee, ComputationId caller) {
+  if (callee.body.empty()) return look_up_callee(callee.name, caller);
   Module& module = state_.module;
-  if (callee.body.empty()) {
-    const ComputationId id = module.find_computation(segment_.slice(callee.name));
-    if (id && module.order(id) < module.order(caller)) return id;
-    miss(callee.name, {});
-    return {};
-  }
   Place place{add_implicit("_", caller)};
   InstructionId root;
   for (Statement& statement : callee.body) {
@@ -237,8 +269,7 @@ void Binder::wrap_async(Operation& operation, ComputationId scope) {
     (stays ? start : wrapped).attributes.set(attribute);
   }
   const auto emit_here = [&](const Instruction& instruction) {
-    return emit_inner({instruction, {}, extras().missing_names.size()}, place,
-                      operation.opcode_span);
+    return emit_inner({instruction, {}, missing_name_count()}, place, operation.opcode_span);
   };
   Instruction parameter{.name = Name("async_param"), .opcode = Opcode::kParameter};
   for (const InstructionId operand : start.operands) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ir/text/document_state.h"
+#include "ir/text/repeats.h"
 
 namespace hlod {
 
@@ -27,6 +28,7 @@ class Binder {
 
   // Adds nested operands to the module, moving `place` past them.
   Bound bind(Statement& statement, Place& place);
+  Bound bind(const Repeat& repeat, const LocalSpan* references, Place place);
   // Puts it at `place`, as `reused` if that is an instruction, and moves `place` past it.
   InstructionId emit(Bound&& bound, Place& place, InstructionId reused = {});
 
@@ -39,6 +41,11 @@ class Binder {
   void prefetch(const Operation& operation, std::span<const InstructionId> old_operands, size_t at);
   InstructionId bind_operand(OperandSyntax& operand, bool is_broken, Place& place);
   InstructionId look_up(Span name, Place place);
+  ComputationId look_up_callee(Span name, ComputationId caller);
+  Name name_at(Span span) const;
+  size_t missing_name_count() const {
+    return segment_.extras ? segment_.extras->missing_names.size() : 0;
+  }
   ComputationId bind_callee(CalleeSyntax& callee, ComputationId caller);
   ComputationId add_implicit(std::string name, ComputationId caller);
   InstructionId emit_inner(Bound bound, Place& place, Span span);

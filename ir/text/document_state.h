@@ -10,19 +10,11 @@
 #include <vector>
 
 #include "ir/text/document.h"
+#include "ir/text/local_span.h"
 #include "ir/text/segment_tree.h"
 #include "ir/text/statement_parser.h"
 
 namespace hlod {
-
-// Within a segment, in half the room of a Span.
-struct LocalSpan {
-  uint32_t begin = 0, end = 0;
-
-  LocalSpan() = default;
-  explicit LocalSpan(Span span) : begin(span.begin), end(span.end) {}
-  Span from(size_t base) const { return {base + begin, base + end}; }
-};
 
 // A statement, and what it stands for in the module.
 struct Entry {

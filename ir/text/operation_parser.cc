@@ -78,8 +78,7 @@ std::string_view last_line_of_statement(const Cursor& cursor) {
   const std::string_view text = cursor.text();
   const size_t begin = cursor.offset();
   const size_t end = find_line_end(text.substr(0, begin + kLongest), begin);
-  Cursor after(text, end);
-  const bool is_last = end < begin + kLongest && (after.at_end() || after.peek() == '}');
+  const bool is_last = end < begin + kLongest && ends_statement(Cursor(text, end));
   return is_last ? text.substr(begin, end - begin) : "";
 }
 

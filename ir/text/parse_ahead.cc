@@ -8,7 +8,7 @@ namespace hlod {
 namespace {
 
 constexpr size_t kBytesWorthAThread = 100'000;
-constexpr size_t kBatchSize = 64;
+constexpr size_t kBatchSize = 128;
 
 // Empties a statement, but keeps the room of the lists that nearly every instruction has.
 void recycle(Statement& statement) {
@@ -38,11 +38,8 @@ ParseAhead::~ParseAhead() {
   progress_.notify_one();
 }
 
-std::span<ParseAhead::Step> ParseAhead::next() {
-  if (!producer_.valid()) {
-    fill(batches_[0]);
-    return {batches_[0].steps.data(), batches_[0].size};
-  }
+ParseAhead::Batch* ParseAhead::next() {
+  if (!producer_.valid()) return fill(batches_[0]) ? batches_.data() : nullptr;
   std::unique_lock lock(mutex_);
   returned_ = handed_out_;
   // Waking a thread costs as much as a batch, so each side lets half of the ring gather first.
@@ -53,10 +50,9 @@ std::span<ParseAhead::Step> ParseAhead::next() {
   }
   if (filled_ == returned_) {
     producer_.get();  // For what it threw.
-    return {};
+    return nullptr;
   }
-  Batch& batch = batches_[handed_out_++ % batches_.size()];
-  return {batch.steps.data(), batch.size};
+  return &batches_[handed_out_++ % batches_.size()];
 }
 
 void ParseAhead::produce() {
@@ -78,31 +74,47 @@ void ParseAhead::produce() {
 
 // False if there was nothing left.
 bool ParseAhead::fill(Batch& batch) {
-  batch.steps.reserve(kBatchSize);
-  for (batch.size = 0; batch.size < kBatchSize; ++batch.size) {
-    if (batch.size == batch.steps.size()) batch.steps.emplace_back();
-    if (!parse_step(batch.steps[batch.size])) break;
+  batch.steps.clear();
+  batch.segments.clear();
+  batch.references.clear();
+  batch.names.clear();
+  batch.parsed_count = 0;
+  while (batch.steps.size() < kBatchSize && add_step(batch)) {
   }
-  return batch.size > 0;
+  return !batch.steps.empty();
 }
 
-bool ParseAhead::parse_step(Step& step) {
-  step.new_segment = {};
-  if (!parser_ || parser_->at_end()) {
+bool ParseAhead::add_step(Batch& batch) {
+  const bool starts_segment = !parser_ || parser_->at_end();
+  if (starts_segment) {
     if (unsegmented_.empty()) return false;
-    step.new_segment = segmenter_.next();
-    segment_ = unsegmented_.substr(0, step.new_segment.bytes);
+    segment_ = unsegmented_.substr(0, batch.segments.emplace_back(segmenter_.next()).bytes);
+    unsegmented_.remove_prefix(segment_.size());
     parser_.emplace(segment_, caches_, diagnostics_);
-    unsegmented_.remove_prefix(step.new_segment.bytes);
   }
-  step.has_statement = !parser_->at_end();
-  if (!step.has_statement) return true;
-  recycle(step.statement);
-  parser_->next(step.statement);
-  const Span name = step.statement.name;
-  step.name = segment_.substr(name.begin, name.end - name.begin);
-  step.diagnostics = std::exchange(diagnostics_, {});
+  Step& step = batch.steps.emplace_back(Step{starts_segment});
+  if (parser_->at_end()) return true;
+  step.repeat = repeats_.find(segment_, parser_->offset());
+  Span name = step.repeat.name.from(0);
+  if (step.repeat.pattern != nullptr) {
+    parser_->skip_to(step.repeat.span.end);
+    for (const LocalSpan reference : repeats_.references()) batch.references.push_back(reference);
+  } else {
+    step.parsed = &parse(batch);
+    name = step.parsed->statement.name;
+  }
+  batch.names.push_back(segment_.substr(name.begin, name.end - name.begin));
   return true;
+}
+
+ParseAhead::Parsed& ParseAhead::parse(Batch& batch) {
+  if (batch.parsed_count == batch.parsed.size()) batch.parsed.emplace_back();
+  Parsed& parsed = batch.parsed[batch.parsed_count++];
+  recycle(parsed.statement);
+  parser_->next(parsed.statement);
+  if (diagnostics_.empty()) repeats_.learn(parsed.statement, parser_->offset());
+  parsed.diagnostics = std::exchange(diagnostics_, {});
+  return parsed;
 }
 
 }  // namespace hlod

@@ -4,12 +4,13 @@
 
 #include <array>
 #include <condition_variable>
+#include <deque>
 #include <future>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <vector>
 
+#include "ir/text/repeats.h"
 #include "ir/text/segmenter.h"
 #include "ir/text/statement_parser.h"
 
@@ -17,29 +18,37 @@ namespace hlod {
 
 class ParseAhead {
  public:
-  struct Step {
-    Segmenter::Piece new_segment;  // Of no bytes, if the last one goes on.
-    bool has_statement = false;    // A segment may be all comments.
-    std::string_view name;         // Of the statement.
+  // Spans count from the start of their segment.
+  struct Parsed {
+    Statement statement;
     std::vector<Diagnostic> diagnostics;
-    Statement statement;  // Its spans count from the start of its segment.
+  };
+  struct Step {
+    bool starts_segment = false;
+    // At most one of these: a segment may be all comments.
+    Parsed* parsed = nullptr;
+    Repeat repeat;
+  };
+  struct Batch {
+    std::vector<Step> steps;
+    std::vector<Segmenter::Piece> segments;  // Those that start here.
+    std::vector<LocalSpan> references;       // Of the repeats, one after another.
+    std::vector<std::string_view> names;     // That the steps define.
+    std::deque<Parsed> parsed;               // Used again and again, with the room that they have.
+    size_t parsed_count = 0;
   };
 
   // Nobody else may use the caches meanwhile.
   ParseAhead(std::string_view text, ParseCaches& caches);
   ~ParseAhead();
 
-  // The next steps, valid until the next call. None at the end.
-  std::span<Step> next();
+  // Valid until the next call. Null at the end.
+  Batch* next();
 
  private:
-  struct Batch {
-    std::vector<Step> steps;  // Used again and again, with the room that their lists have.
-    size_t size = 0;
-  };
-
   bool fill(Batch& batch);
-  bool parse_step(Step& step);
+  bool add_step(Batch& batch);
+  Parsed& parse(Batch& batch);
   void produce();
 
   // The parsing thread's.
@@ -48,6 +57,7 @@ class ParseAhead {
   ParseCaches& caches_;
   std::vector<Diagnostic> diagnostics_;
   std::optional<StatementParser> parser_;
+  Repeats repeats_;
 
   // Batches are counted from the start, and stand in a ring.
   std::array<Batch, 8> batches_;

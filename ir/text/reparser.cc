@@ -8,6 +8,8 @@
 namespace hlod {
 namespace {
 
+constexpr const char* kOutside = "this instruction is outside any computation";
+
 bool is_present(Span span) { return span.begin != span.end; }
 
 // Nearly every line of a dump is an instruction.
@@ -62,16 +64,24 @@ void Reparser::read_opened_text() {
   ParseAhead parser(state_.opened_text, state_.caches);
   module_.reserve(guess_instruction_count(state_.opened_text));
   const char* unread = state_.opened_text.data();
-  for (std::span<ParseAhead::Step> steps; !(steps = parser.next()).empty();) {
-    for (const ParseAhead::Step& step : steps) module_.prefetch(step.name);
-    for (ParseAhead::Step& step : steps) {
-      if (step.new_segment.bytes > 0) {
+  uint32_t segment_count = 0;
+  while (ParseAhead::Batch* batch = parser.next()) {
+    for (const std::string_view name : batch->names) module_.prefetch(name);
+    state_.tree.append(batch->segments);
+    const Segmenter::Piece* piece = batch->segments.data();
+    const LocalSpan* references = batch->references.data();
+    for (const auto& [starts_segment, parsed, repeat] : batch->steps) {
+      if (starts_segment) {
         if (segment_) end_segment();
-        segment_ = state_.tree.insert(step.new_segment, {});
-        state_[segment_].characters = std::exchange(unread, unread + step.new_segment.bytes);
-        state_[segment_].size = step.new_segment.bytes;
+        segment_ = {segment_count++};
+        Segment& segment = state_[segment_];
+        segment.size = (piece++)->bytes;
+        segment.characters = std::exchange(unread, unread + segment.size);
       }
-      if (step.has_statement) take(step.statement, step.diagnostics, false);
+      if (parsed != nullptr) take(parsed->statement, parsed->diagnostics, false);
+      if (repeat.pattern == nullptr) continue;
+      take(repeat, references);
+      references += repeat.pattern->operand_count + repeat.pattern->callee_count;
     }
   }
   if (segment_) end_segment();
@@ -149,9 +159,10 @@ void Reparser::take(Statement& statement, std::vector<Diagnostic>& diagnostics, 
   switch (statement.kind) {
     case Statement::kInstruction:
       if (place_.computation) {
-        declare_instruction(statement, entry, binder);
+        entry.id =
+            declare(binder.bind(statement, place_), is_present(statement.keyword), binder).index;
       } else {
-        misplaced(statement.name, "this instruction is outside any computation");
+        misplaced(statement.name, kOutside);
       }
       break;
     case Statement::kOpen:
@@ -186,6 +197,18 @@ void Reparser::take(Statement& statement, std::vector<Diagnostic>& diagnostics, 
   diagnostics.clear();
 }
 
+void Reparser::take(const Repeat& repeat, const LocalSpan* references) {
+  ++state_.work.statements_parsed;
+  Binder binder(state_, segment_);
+  InstructionId id;
+  if (place_.computation) {
+    id = declare(binder.bind(repeat, references, place_), repeat.is_root, binder);
+  } else {
+    binder.error(repeat.name.from(0), "syntax", kOutside);
+  }
+  state_[segment_].entries.push_back({repeat.span, repeat.name, id.index, Statement::kInstruction});
+}
+
 void Reparser::end_segment() {
   Segment& segment = state_[segment_];
   state_.work.bytes_parsed += segment.size;
@@ -204,9 +227,8 @@ void Reparser::end_segment() {
   }
 }
 
-void Reparser::declare_instruction(Statement& statement, Entry& entry, Binder& binder) {
-  Binder::Bound bound = binder.bind(statement, place_);
-  const std::string_view name = state_[segment_].slice(statement.name);
+InstructionId Reparser::declare(Binder::Bound&& bound, bool is_root, Binder& binder) {
+  const std::string_view name = bound.instruction.name;
   const InstructionId namesake = module_.find(place_.computation, name);
   const bool is_ahead =
       namesake && place_.after && module_.order(namesake) <= module_.order(place_.after);
@@ -216,15 +238,13 @@ void Reparser::declare_instruction(Statement& statement, Entry& entry, Binder& b
     if (module_[namesake].shape != bound.instruction.shape) revisit_users(namesake, true);
     id = binder.emit(std::move(bound), place_, namesake);
   } else {
+    if (!is_ahead) wake(place_.computation, name);
     id = binder.emit(std::move(bound), place_);
     if (namesake) state_.suspect_instructions.insert(is_ahead ? id : namesake);
     if (namesake && !is_ahead) revisit_users(namesake, false);
-    if (!is_ahead) wake(place_.computation, name);
   }
-  if (is_present(statement.keyword)) {
-    state_.computations[place_.computation].marked_roots.push_back(id);
-  }
-  entry.id = id.index;
+  if (is_root) state_.computations[place_.computation].marked_roots.push_back(id);
+  return id;
 }
 
 void Reparser::open(Statement& statement, Entry& entry, bool may_be_renamed) {

@@ -34,8 +34,9 @@ class Reparser {
   void resume_after(SegmentId id);
   void read(SegmentId id, bool is_last);
   void take(Statement& statement, std::vector<Diagnostic>& diagnostics, bool is_last);
+  void take(const Repeat& repeat, const LocalSpan* references);
   void end_segment();
-  void declare_instruction(Statement& statement, Entry& entry, Binder& binder);
+  InstructionId declare(Binder::Bound&& bound, bool is_root, Binder& binder);
   void open(Statement& statement, Entry& entry, bool may_be_renamed);
   ComputationId claim_computation(std::string_view name, bool may_be_renamed);
   void leave_computation(SegmentId close);

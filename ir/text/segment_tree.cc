@@ -12,7 +12,6 @@ Length operator-(Length a) { return {-a.bytes, -a.line_ends}; }
 
 }  // namespace
 
-// From the back, where a document that is being read grows.
 int SegmentTree::Node::place_of(uint32_t index) const {
   int place = size - 1;
   while (children[place].index != index) --place;
@@ -31,6 +30,20 @@ SegmentId SegmentTree::insert(Length length, SegmentId before) {
   while (!nodes_[leaf].is_leaf) leaf = {nodes_[leaf].children[nodes_[leaf].size - 1].index};
   put(leaf, before ? nodes_[leaf].place_of(before.index) : nodes_[leaf].size, {id.index, length});
   return id;
+}
+
+void SegmentTree::append(std::span<const Length> lengths) {
+  for (auto length = lengths.begin(); length != lengths.end();) {
+    const NodeId id = leaves_.get(insert(*length++, {}));
+    Length added;
+    for (Node& leaf = nodes_[id]; leaf.size < kWidth && length != lengths.end(); ++length) {
+      const SegmentId segment = segment_ids_.allocate();
+      leaf.children[leaf.size++] = {segment.index, *length};
+      leaves_[segment] = id;
+      added += *length;
+    }
+    add_above(id, added);
+  }
 }
 
 void SegmentTree::erase(SegmentId id) {

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "ir/id.h"
 #include "ir/paged_table.h"
@@ -23,6 +23,8 @@ class SegmentTree {
 
   SegmentId insert(Length length, SegmentId before);  // None means at the end.
   void erase(SegmentId id);
+  // Quicker than one by one. While none has been erased, the nth segment gets the id n.
+  void append(std::span<const Length> lengths);
 
   Length total() const { return total_; }
   Length start(SegmentId id) const;  // Of all that precedes it.

@@ -16,6 +16,9 @@ struct ParseCaches {
   TextCache<Attributes> attribute_lists;  // By all that follows the operands.
 };
 
+// Whether nothing that follows could belong to the statement that was read up to here.
+inline bool ends_statement(Cursor cursor) { return cursor.at_end() || cursor.peek() == '}'; }
+
 // Parses the statements of one segment. It looks up no names, so its result depends on the text
 // alone. After a fault it resumes at the next line that looks like a statement.
 class StatementParser {
@@ -34,6 +37,8 @@ class StatementParser {
 
   bool at_end() { return cursor_.at_end(); }
   void next(Statement& statement);  // Fills an empty one.
+  size_t offset() const { return cursor_.offset(); }
+  void skip_to(size_t offset) { cursor_.seek(offset); }
 
  private:
   // statement_parser.cc

@@ -86,8 +86,14 @@ TEST_F(Segments, GrowToThreeLevelsAndShrinkToNothingTwice) {
   std::minstd_rand random(3);
   const auto below = [&](size_t end) { return static_cast<uint32_t>(random() % end); };
   for (const bool appends : {true, false}) {
+    while (appends && model_.size() < 2000) {
+      const std::vector<SegmentTree::Length> run(below(100), {1 + below(100), 1});
+      tree_.append(run);
+      for (const auto length : run)
+        model_.push_back({{static_cast<uint32_t>(model_.size())}, length});
+    }
     while (model_.size() < 2500) {
-      const auto place = appends ? model_.end() : model_.begin() + below(model_.size() + 1);
+      const auto place = model_.begin() + below(model_.size() + 1);
       const SegmentTree::Length length{1 + below(100), 1 + below(3)};
       const SegmentId before = place == model_.end() ? SegmentId{} : place->first;
       model_.insert(place, {tree_.insert(length, before), length});

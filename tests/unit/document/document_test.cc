@@ -1,6 +1,8 @@
 #include "ir/text/document.h"
 #include "tests/support/rounds.h"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -133,6 +135,44 @@ TEST_F(Editing, PastingALargeDamagedTextEqualsOpeningIt) {
   std::string large;
   while (large.size() < 150'000) large += std::string(kSample).erase(random() % kSample.size(), 3);
   edit(0, 0, large);
+}
+
+// Opening a text takes a line that differs only in its names from the first of its kind. An edit
+// parses every line.
+TEST_F(Editing, RepeatedLinesAreReadAsIfTheyCameFirst) {
+  for (const std::string line : {
+           "%a = f32[] add(%p, %p)",
+           "%a = f32[] add(%p, %b)",
+           "%a = f32[] add(%p, p)",
+           "ROOT %a = f32[] call(%p), to_apply=%f",
+           "%a = f32[] call(%p), to_apply=%b",
+           "%a = f32[] while(%p), condition=%f, body=%g",
+           "%a = f32[] negate(f32[2] %p)",
+           "%a = f32[] negate(%p), metadata={op_name=\"%a\"}",
+           "%a = negate(%p)",
+           "%a = f32[] negate(%p), control-predecessors={%p}",
+           "%a = f32[] negate(%p) // %a",
+           "%a = f32[] negate(%p), unknown=1",
+           "%a = f32[] after-all()",
+           "%a = f32[] negate(%p",
+           "%a = f32[] negate(%p)\n, sharding={replicated}",
+           "%a = f32[] negate(%p)\r",
+       }) {
+    const std::string callee = " {\n%p = f32[] parameter(0)\n}\n";
+    const std::string again = absl::StrReplaceAll(line, {{"%a", "%b"}});
+    edit(0, text_.size(), "");
+    edit(0, 0,
+         absl::StrCat("%f", callee, "%g", callee, "%main {\n%p = f32[] parameter(0)\n",
+                      "%n = f32[] negate(%p)\n", line, "\n", again, "\n", line, "\n}\n", again,
+                      "\n"));
+  }
+}
+
+TEST(Document, RepeatedLinesShareWhatTheySay) {
+  const Document document("main {\n%a = f32[] constant(1)\n%b = f32[] constant(1)\n}");
+  const Module& module = document.module();
+  EXPECT_EQ(module[module.first(module.entry())].literal.get(),
+            module[module.last(module.entry())].literal.get());
 }
 
 TEST(Document, AttributesSeenBeforeAreJudgedAgainWhereTheyStand) {
