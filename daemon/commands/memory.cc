@@ -1,4 +1,5 @@
 // `hlod memory` and `hlod copies`.
+#include <filesystem>
 #include <functional>
 
 #include "daemon/cli/input.h"
@@ -7,6 +8,7 @@
 #include "daemon/memory/page.h"
 #include "daemon/memory/report_text.h"
 #include "daemon/memory/reports.h"
+#include "daemon/workspace/dump_folder.h"
 #include "ir/error.h"
 
 namespace hlod {
@@ -47,8 +49,19 @@ class Subject {
   std::optional<MemoryPlan> plan_;
 };
 
+// `hlod memory *.hlo` would write the report on one module over the next.
+void refuse_module_as_output(const std::string& output, Environment& environment) {
+  if (!output.ends_with(".hlo") && !output.ends_with(".txt")) return;
+  const std::string path = environment.resolve(output);
+  if (std::error_code absent;
+      std::filesystem::is_regular_file(path, absent) && holds_module(path)) {
+    throw UsageError("the report would replace the module " + output + ": give one FILE at a time");
+  }
+}
+
 ExitStatus report(const Arguments& arguments, Environment& environment,
                   const std::function<std::string(Subject&, size_t rows)>& text_of) {
+  if (arguments.has("OUTPUT")) refuse_module_as_output(arguments.value("OUTPUT"), environment);
   const Gates gates(arguments, environment);
   const size_t rows = arguments.number("--top").value_or(kDefaultRows);
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);

@@ -6,18 +6,15 @@
 #include <iomanip>
 
 namespace hlod {
-namespace {
 
-bool holds_module(const std::filesystem::path& path) {
-  if (path.extension() != ".txt") return path.extension() == ".hlo";
+bool holds_module(const std::string& path) {
+  if (!path.ends_with(".txt")) return path.ends_with(".hlo");
   std::ifstream file(path);
   if (!file) return true;  // Better to report it as unreadable than to pass over it.
   std::string first_word;
   file >> std::setw(16) >> first_word;
   return first_word == "HloModule";
 }
-
-}  // namespace
 
 std::vector<std::string> modules_in_folder(const std::string& folder) {
   std::vector<std::string> names;

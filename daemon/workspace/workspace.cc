@@ -8,6 +8,7 @@
 #include "daemon/system/paths.h"
 #include "daemon/workspace/disk_copy.h"
 #include "ir/error.h"
+#include "ir/text_hash.h"
 #include "protocol/uri.h"
 
 namespace hlod {
@@ -148,7 +149,7 @@ DocumentLock Workspace::open(const DocumentKey& key, const std::string& uri,
   std::optional<Entry::Saved> saved;
   if (!text) {
     text = read_uri(uri);
-    saved = {*version, std::hash<std::string>()(*text)};
+    saved = {*version, TextHash()(*text)};
   }
   entry.hold(std::make_unique<OpenDocument>(uri, key.owner, std::move(*text), *version), saved);
   return {held, entry.document.get()};
@@ -161,7 +162,7 @@ DocumentLock Workspace::find(const DocumentKey& key) {
   if (!entry.document && entry.saved) {
     const std::string& uri = entry.summary.uri;
     std::string text = read_uri(uri);
-    if (std::hash<std::string>()(text) != entry.saved->hash) {
+    if (TextHash()(text) != entry.saved->hash) {
       throw Error(uri + " was dropped to save memory and has since changed on disk: open it again");
     }
     entry.hold(

@@ -89,6 +89,18 @@ def test_each_copy_has_its_reason(hlod, lines, header, expected):
     assert reasons(hlod, module(lines, header=header)) == expected
 
 
+@pytest.mark.parametrize("command", ["memory", "copies"])
+@pytest.mark.parametrize("second", ["b.hlo", "b.txt"])
+def test_a_report_replaces_a_report_but_not_a_module(hlod, command, second):
+    text = module(UPDATE.format("y"))
+    first, other = hlod.write("a.hlo", text), hlod.write(second, text)
+    assert "would replace the module" in hlod.run(command, first, other, status=2).stderr
+    assert other.read_text() == text
+    old_report = hlod.write("report.txt", "old")
+    hlod.run(command, first, old_report)
+    assert old_report.read_text() == hlod.run(command, first).stdout
+
+
 def test_a_reason_names_the_lines_involved(hlod):
     text = module(UPDATE.format("y") + "r = f32[8] add(u, y)")
     output = hlod.run("copies", "-", input=text).stdout
