@@ -12,7 +12,9 @@ endif()
 if(HLOD_SANITIZER STREQUAL fuzzer)
   set(optimized ".*")
 elseif(HLOD_SANITIZER STREQUAL address)
-  set(optimized "hlod_ir|hlod_analysis")
+  set(optimized "hlod_ir|hlod_analysis|hlod_protocol")
+else()
+  set(optimized "hlod_protocol")
 endif()
 
 # What most sources of a target include.

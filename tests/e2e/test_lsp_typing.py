@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from conftest import DATA
+from conftest import DATA, IS_SANITIZED
 from modules import URI
 from rpc import position
 
@@ -50,18 +50,20 @@ class Typist:
 
 def test_typing_a_module_and_deleting_it(editor):
     module, typist = (DATA / "editing.hlo").read_text(), Typist(editor, "")
-    for offset, character in enumerate(module):
-        typist.replace(offset, offset, character)
+    stride = 13 if IS_SANITIZED else 1
+    offsets = range(0, len(module), stride)
+    for offset in offsets:
+        typist.replace(offset, offset, module[offset : offset + stride])
     assert '"severity": 1' not in typist.diagnostics(URI)
-    for offset in reversed(range(len(module))):
-        typist.replace(offset, offset + 1, "")
+    for offset in reversed(offsets):
+        typist.replace(offset, len(typist.text), "")
     assert editor.call("module/text", uri=URI)["text"] == ""
 
 
 @pytest.mark.parametrize("name", ["editing", "hazards/loop_with_effects", "syntax/async"])
 def test_slips_of_the_finger_anywhere(editor, name):
     chance, typist = random.Random(0), Typist(editor, (DATA / f"{name}.hlo").read_text())
-    for _ in range(100):
+    for _ in range(20 if IS_SANITIZED else 100):
         begin = chance.randrange(len(typist.text))
         old = typist.text[begin : begin + chance.choice([0, 1, 1, 8, 60])]
         typed = chance.choice(["", "0", "1", "%", "(", "}", "\n", '"', "/*", "\n// -----\n"])

@@ -43,8 +43,7 @@ int count_changed(const std::string& passes, uint64_t modules) {
 TEST(Passes, EachKeepsResults) {
   ASSERT_FALSE(PassTable::bundled().passes().empty());
   for (const PassRef& pass : PassTable::bundled().passes()) {
-    EXPECT_GT(count_changed(pass.info->name, rounds(30)), 0)
-        << pass.info->name << " never had any work";
+    EXPECT_GT(count_changed(pass.info->name, 30), 0) << pass.info->name << " never had any work";
   }
 }
 
