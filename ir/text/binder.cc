@@ -158,9 +158,19 @@ void Binder::miss(Span name, ComputationId scope) {
   state_.waiting.emplace(scope, segment_.slice(name), id_);
 }
 
+// They stand just ahead of their caller in the order of the text, whichever was edited last.
 ComputationId Binder::add_implicit(std::string name, ComputationId caller) {
+  Module& module = state_.module;
+  const size_t here = state_.offset_of(id_);
+  const auto comes_later = [&](ComputationId other) {
+    if (!other || !module[other].is_implicit) return false;
+    const SegmentId maker = state_.computations.get(other).open;
+    return !maker || state_.offset_of(maker) > here;
+  };
+  ComputationId before = caller;
+  while (comes_later(module.previous(before))) before = module.previous(before);
   const ComputationId id =
-      state_.module.add(Computation{.name = std::move(name), .is_implicit = true}, caller);
+      module.add(Computation{.name = std::move(name), .is_implicit = true}, before);
   state_.computations[id] = {.open = id_};
   extras().inner_computations.push_back(id);
   return id;

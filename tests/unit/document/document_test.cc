@@ -168,6 +168,17 @@ TEST_F(Editing, RepeatedLinesAreReadAsIfTheyCameFirst) {
   }
 }
 
+TEST(Document, ImplicitComputationsKeepTheOrderOfTheText) {
+  Document document(R"(main {
+  p = f32[] parameter(0)
+  a = ((f32[]), f32[]) negate-start(p)
+  b = ((f32[]), f32[]) abs-start(p)
+})");
+  document.replace({document.line_start(2), document.line_start(2)}, " ");
+  const Module& module = document.module();
+  EXPECT_EQ(module[module[module.first_computation()].root].opcode, Opcode::kNegate);
+}
+
 TEST(Document, RepeatedLinesShareWhatTheySay) {
   const Document document("main {\n%a = f32[] constant(1)\n%b = f32[] constant(1)\n}");
   const Module& module = document.module();
