@@ -4,6 +4,7 @@ import enum
 import itertools
 import json
 import socket
+import time
 
 
 class Code(enum.IntEnum):
@@ -96,10 +97,14 @@ class Client:
         for index, message in enumerate(self.unclaimed):
             if matches(message):
                 return self.unclaimed.pop(index)
+        # Notifications may keep every single read from timing out.
+        deadline = time.monotonic() + self.socket.gettimeout()
         while (message := self.receive()) is not None:
             if matches(message):
                 return message
             self.unclaimed.append(message)
+            if time.monotonic() > deadline:
+                raise TimeoutError("the awaited message did not come")
         raise ConnectionError("the server closed the connection")
 
     def notify(self, method, /, **params):

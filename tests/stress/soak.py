@@ -140,8 +140,7 @@ class User:
         methods = ["daemon/stats", "no/such", "module/text", "pass/list"]
         self.sent.update(methods)
         self.client.send([request(method, method, uri=SHARED) for method in methods])
-        while not isinstance(replies := self.client.receive(), list):
-            assert "id" not in replies
+        replies = self.client.wait_for(lambda message: isinstance(message, list))
         assert [reply["id"] for reply in replies] == methods
 
     def build(self):
@@ -198,13 +197,13 @@ def soak(hlod, clients, requests, seed):
     owner.call("module/open", uri=SHARED, text=SOURCES[0])
     users = [User(hlod, number, seed) for number in range(clients)]
     started, done, samples = time.monotonic(), threading.Event(), []
-    with concurrent.futures.ThreadPoolExecutor(clients + 1) as pool:
+    with concurrent.futures.ThreadPoolExecutor(clients + 1) as pool, contextlib.ExitStack() as end:
+        end.callback(done.set)
         rewriting = pool.submit(rewrite_plugin, plugin, done)
         working = [pool.submit(user.work, requests / clients) for user in users]
         while concurrent.futures.wait(working, timeout=0.2).not_done and server.poll() is None:
             with contextlib.suppress(OSError):  # A worker may end while we look.
                 samples.append(footprint(server.pid))
-        done.set()
     assert server.poll() is None, f"the daemon ended with status {server.returncode}"
     for future in [rewriting, *working]:
         future.result()
