@@ -100,6 +100,10 @@ std::string implied_value(const Module& module, InstructionId id, Attr key) {
   }
 }
 
+bool has_defaults_from_shapes(Opcode opcode) {
+  return opcode == Opcode::kCompare || opcode == Opcode::kMap || opcode == Opcode::kOutfeed;
+}
+
 bool is_idle_metadata(const Attributes& attributes) {
   const std::string_view text = attributes.text(Attr::kMetadata);
   // Its fields are in a fixed order, so any of these would be the first.

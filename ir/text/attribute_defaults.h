@@ -13,6 +13,9 @@ bool is_implied(const Module& module, InstructionId id, const Attribute& attribu
 // The value that prints for an attribute of its opcode that the instruction lacks, or nothing.
 std::string implied_value(const Module& module, InstructionId id, Attr key);
 
+// Whether those two look at more than the opcode and the attribute.
+bool has_defaults_from_shapes(Opcode opcode);
+
 // Whether it says only what XLA takes for no metadata at all, such as a line without a file.
 bool is_idle_metadata(const Attributes& attributes);
 

@@ -45,6 +45,13 @@ std::span<const ComputationId> callees_under(const Module& module, InstructionId
   }
 }
 
+// Whether their text follows from the list and the opcode alone.
+bool has_plain_attributes(const Module& module, InstructionId id) {
+  const Instruction& instruction = module[id];
+  return instruction.callees.empty() && !instruction.shape.is_tuple() &&
+         !has_defaults_from_shapes(instruction.opcode) && module.control_predecessors(id).empty();
+}
+
 }  // namespace
 
 bool fits_async_sugar(const Module& module, ComputationId id) {
@@ -103,6 +110,24 @@ void InstructionPrinter::operation(InstructionId id) {
   opcode(wrapped ? wrapped : id);
   if (wrapped) out_ += name_of(instruction.opcode).substr(std::string_view("async").size());
   operands(id);
+  if (names_ != nullptr && !wrapped && has_plain_attributes(module_, id)) {
+    return remembered_attributes(id);
+  }
+  attributes(id, wrapped);
+}
+
+// Most instructions share their list with many others.
+void InstructionPrinter::remembered_attributes(InstructionId id) {
+  const auto [entry, is_new] =
+      printed_.try_emplace({module_[id].attributes.begin(), module_[id].opcode}, out_.size(), 0);
+  auto& [begin, size] = entry->second;
+  if (!is_new) return void(out_.append(out_, begin, size));
+  attributes(id, {});
+  size = out_.size() - begin;
+}
+
+void InstructionPrinter::attributes(InstructionId id, InstructionId wrapped) {
+  const Instruction& instruction = module_[id];
   if (wrapped && instruction.opcode == Opcode::kAsyncStart) {
     attribute(id, Attr::kAsyncExecutionThread);
     attribute(id, Attr::kOutputToOperandAliasing);

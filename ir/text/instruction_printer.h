@@ -36,6 +36,8 @@ class InstructionPrinter {
   bool is_sugar(ComputationId id);
   InstructionId wrapped_operation(InstructionId id);
   void operation(InstructionId id);
+  void attributes(InstructionId id, InstructionId wrapped);
+  void remembered_attributes(InstructionId id);
   void opcode(InstructionId id);
   void operands(InstructionId id);
   void callee(ComputationId id);
@@ -58,6 +60,8 @@ class InstructionPrinter {
   bool percent_ = true;
   absl::flat_hash_map<ComputationId, bool> is_sugar_;
   absl::flat_hash_map<InstructionId, InstructionId> start_of_chain_;
+  // Where `out_` has the text of a shared list of attributes.
+  absl::flat_hash_map<std::pair<const Attribute*, Opcode>, std::pair<size_t, size_t>> printed_;
 };
 
 }  // namespace hlod

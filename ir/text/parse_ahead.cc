@@ -2,13 +2,16 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <chrono>
 #include <memory>
+#include <thread>
 
 namespace hlod {
 namespace {
 
 constexpr size_t kBytesWorthAThread = 100'000;
 constexpr size_t kBatchSize = 128;
+constexpr std::chrono::milliseconds kLongestSpin(1);
 
 // Empties a statement, but keeps the room of the lists that nearly every instruction has.
 void recycle(Statement& statement) {
@@ -33,42 +36,44 @@ ParseAhead::ParseAhead(std::string_view text, ParseCaches& caches)
 }
 
 ParseAhead::~ParseAhead() {
-  const std::lock_guard lock(mutex_);
   has_ended_ = true;
+  announce();
+}
+
+void ParseAhead::announce() {
+  const std::lock_guard lock(mutex_);
   progress_.notify_one();
+}
+
+// The other side is seldom more than a batch away, and waking an idle core takes as long as
+// several.
+void ParseAhead::wait_until(auto is_ready) {
+  const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
+  while (!is_ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  if (is_ready()) return;
+  std::unique_lock lock(mutex_);
+  progress_.wait(lock, is_ready);
 }
 
 ParseAhead::Batch* ParseAhead::next() {
   if (!producer_.valid()) return fill(batches_[0]) ? batches_.data() : nullptr;
-  std::unique_lock lock(mutex_);
   returned_ = handed_out_;
-  // Waking a thread costs as much as a batch, so each side lets half of the ring gather first.
-  const size_t half = batches_.size() / 2;
-  if (filled_ - returned_ == half) progress_.notify_one();
-  if (filled_ == returned_) {
-    progress_.wait(lock, [&] { return has_ended_ || filled_ - returned_ >= half; });
-  }
-  if (filled_ == returned_) {
-    producer_.get();  // For what it threw.
-    return nullptr;
-  }
-  return &batches_[handed_out_++ % batches_.size()];
+  announce();
+  wait_until([&] { return has_ended_ || filled_ > handed_out_; });
+  if (filled_ > handed_out_) return &batches_[handed_out_++ % batches_.size()];
+  producer_.get();  // For what it threw.
+  return nullptr;
 }
 
 void ParseAhead::produce() {
   const absl::Cleanup end = [&] {
-    const std::lock_guard lock(mutex_);
     has_ended_ = true;
-    progress_.notify_one();
+    announce();
   };
-  const size_t half = batches_.size() / 2;
-  while (fill(batches_[filled_ % batches_.size()])) {
-    std::unique_lock lock(mutex_);
-    if (++filled_ - returned_ == half) progress_.notify_one();
-    if (filled_ - returned_ == batches_.size()) {
-      progress_.wait(lock, [&] { return has_ended_ || filled_ - returned_ <= half; });
-    }
-    if (has_ended_) return;
+  while (!has_ended_ && fill(batches_[filled_ % batches_.size()])) {
+    ++filled_;
+    announce();
+    wait_until([&] { return has_ended_ || filled_ - returned_ < batches_.size(); });
   }
 }
 

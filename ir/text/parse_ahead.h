@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -50,6 +51,8 @@ class ParseAhead {
   bool add_step(Batch& batch);
   Parsed& parse(Batch& batch);
   void produce();
+  void announce();
+  void wait_until(auto is_ready);
 
   // The parsing thread's.
   std::string_view segment_, unsegmented_;
@@ -61,10 +64,11 @@ class ParseAhead {
 
   // Batches are counted from the start, and stand in a ring.
   std::array<Batch, 8> batches_;
+  size_t handed_out_ = 0;
+  std::atomic<size_t> filled_ = 0, returned_ = 0;
+  std::atomic<bool> has_ended_ = false;
   std::mutex mutex_;
   std::condition_variable progress_;
-  size_t filled_ = 0, handed_out_ = 0, returned_ = 0;
-  bool has_ended_ = false;
   std::future<void> producer_;
 };
 

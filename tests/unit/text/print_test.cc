@@ -216,5 +216,24 @@ TEST(Print, NeedsNoStackForLongChains) {
       printed(text).ends_with("ROOT %y.49999 = f32[] call(%x.50000), to_apply=%c49999\n}\n\n"));
 }
 
+TEST(Printing, SharedAttributesPrintAsEachInstructionNeeds) {
+  const Document document(R"(main {
+  %f = f32[] parameter(0)
+  %s = s32[] parameter(1)
+  %a = pred[] compare(%f, %f), direction=LT, type=FLOAT
+  %b = pred[] compare(%s, %s), direction=LT, type=FLOAT
+  %c = f32[] negate(%f), sharding={replicated}
+  %d = (f32[], s32[]) parameter(2), sharding={replicated}
+  %e = f32[] parameter(3), sharding={replicated}
+})");
+  const std::string text = print_module(document.module());
+  for (const char* line :
+       {"compare(%f, %f), direction=LT\n", "compare(%s, %s), direction=LT, type=FLOAT\n",
+        "parameter(2), sharding={{replicated}, {replicated}}\n",
+        "parameter(3), sharding={replicated}\n"}) {
+    EXPECT_NE(text.find(line), std::string::npos) << line << " in " << text;
+  }
+}
+
 }  // namespace
 }  // namespace hlod::test
