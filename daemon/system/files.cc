@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +10,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <future>
+#include <memory>
 #include <system_error>
 
 #include <sys/mman.h>
@@ -32,6 +35,20 @@ void check_size(size_t size, std::string_view name) {
               std::to_string(limits::kFileBytes) + " bytes");
 }
 
+// The first touch of fresh memory takes longer than reading into it, so another core takes the
+// second half. That changes no byte, and is only a hint.
+std::future<void> touch_second_half(char* room, size_t size) {
+  constexpr size_t kWorthAThread = size_t{2} << 20;
+  constexpr size_t kLargestPage = size_t{1} << 16;
+  if (size < kWorthAThread) return {};
+  return std::async([=] {
+    void* half = room + size / 2;
+    size_t rest = size / 2;
+    std::align(kLargestPage, 1, half, rest);
+    madvise(half, rest, MADV_POPULATE_WRITE);
+  });
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -48,6 +65,7 @@ std::string read_all(int descriptor, std::string_view name) {
   // With room for edits to grow into, which costs nothing while it is untouched.
   const size_t size = file_size(descriptor, name);
   bytes.reserve(size + size / 16);
+  const std::future<void> touched = touch_second_half(bytes.data(), size);
   std::array<char, size_t{1} << 16> block;
   while (const ssize_t count = read(descriptor, block.data(), block.size())) {
     if (count > 0) {
