@@ -45,8 +45,7 @@ void ParseAhead::announce() {
   progress_.notify_one();
 }
 
-// The other side is seldom more than a batch away, and waking an idle core takes as long as
-// several.
+// The other side is seldom far behind, and waking an idle core takes as long as several batches.
 void ParseAhead::wait_until(auto is_ready) {
   const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
   while (!is_ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
