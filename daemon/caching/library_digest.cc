@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+
 #include "daemon/system/files.h"
 #include "daemon/system/process.h"
 #include "ir/error.h"

@@ -1,6 +1,7 @@
 #include "daemon/plugins/pass_table.h"
 
 #include <algorithm>
+
 #include "daemon/plugins/host/library.h"
 #include "daemon/system/log.h"
 #include "ir/error.h"

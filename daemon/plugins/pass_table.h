@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 #include <vector>
+
 #include "daemon/plugins/plugin.h"
 
 namespace hlod {

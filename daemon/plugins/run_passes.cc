@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+
 #include "daemon/plugins/pass_session.h"
 #include "daemon/workspace/diagnostics.h"
 #include "ir/error.h"

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstring>
 #include <filesystem>
+
 #include "daemon/system/paths.h"
 
 namespace hlod {

@@ -14,7 +14,6 @@
 #include <memory>
 #include <system_error>
 
-#include <sys/mman.h>
 #include "ir/error.h"
 #include "ir/limits.h"
 

@@ -4,7 +4,9 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <cerrno>
+
 #include "daemon/system/files.h"
 
 namespace hlod {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/types.h>
+
 #include <map>
 #include <string>
 #include <string_view>

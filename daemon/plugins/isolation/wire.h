@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "daemon/plugins/pass.h"
 #include "daemon/system/record.h"
 

@@ -1,11 +1,11 @@
 #include "analysis/waste.h"
-#include "tests/support/rounds.h"
 
 #include <gtest/gtest.h>
 
 #include "tests/support/awkward_modules.h"
 #include "tests/support/documents.h"
 #include "tests/support/random_edits.h"
+#include "tests/support/rounds.h"
 
 namespace hlod::test {
 namespace {

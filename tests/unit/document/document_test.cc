@@ -1,5 +1,4 @@
 #include "ir/text/document.h"
-#include "tests/support/rounds.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -9,6 +8,7 @@
 
 #include "ir/error.h"
 #include "ir/text/source_file.h"
+#include "tests/support/rounds.h"
 
 namespace hlod {
 namespace {
