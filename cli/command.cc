@@ -1,4 +1,4 @@
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 
 #include <absl/strings/numbers.h>
 

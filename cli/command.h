@@ -1,4 +1,4 @@
-// What a command is. To add one, write a file in daemon/commands/ and list it in commands.cc.
+// What a command is. To add one, write a file in cli/commands/ and list it in commands.cc.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/cli/environment.h"
+#include "cli/environment.h"
 
 namespace hlod {
 

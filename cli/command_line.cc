@@ -1,10 +1,10 @@
 // The only file that includes CLI11, which is slow to compile.
-#include "daemon/cli/command_line.h"
+#include "cli/command_line.h"
 
 #include <CLI/CLI.hpp>
 
-#include "daemon/system/version.h"
-#include "ir/suggest.h"
+#include "support/io/version.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

@@ -1,8 +1,8 @@
-#include "daemon/cli/environment.h"
+#include "cli/environment.h"
 
-#include "daemon/cli/findings.h"
-#include "daemon/system/files.h"
+#include "cli/findings.h"
 #include "daemon/workspace/hlo_file.h"
+#include "support/io/files.h"
 
 namespace hlod {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/workspace/attachments.h"
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
+#include "support/attachments.h"
 
 namespace hlod {
 

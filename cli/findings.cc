@@ -1,8 +1,8 @@
-#include "daemon/cli/findings.h"
+#include "cli/findings.h"
 
 #include <algorithm>
 
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

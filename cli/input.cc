@@ -1,6 +1,6 @@
-#include "daemon/cli/input.h"
+#include "cli/input.h"
 
-#include "daemon/cli/findings.h"
+#include "cli/findings.h"
 
 namespace hlod {
 

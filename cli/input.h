@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 #include "daemon/workspace/diagnostics.h"
 
 namespace hlod {

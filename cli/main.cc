@@ -4,10 +4,10 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "daemon/cli/process_environment.h"
-#include "daemon/cli/run.h"
-#include "daemon/plugins/isolation/channel.h"
-#include "daemon/plugins/isolation/worker_main.h"
+#include "cli/process_environment.h"
+#include "cli/run.h"
+#include "plugins/host/isolation/channel.h"
+#include "plugins/host/isolation/worker_main.h"
 
 int main(int argc, char** argv) {
   // A closed pipe or a file over its quota is an error to report, not a reason to die.

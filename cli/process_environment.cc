@@ -1,10 +1,10 @@
-#include "daemon/cli/process_environment.h"
+#include "cli/process_environment.h"
 
 #include <unistd.h>
 
-#include "daemon/caching/user_cache.h"
-#include "daemon/system/files.h"
-#include "daemon/system/paths.h"
+#include "cli/caching/user_cache.h"
+#include "support/io/files.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 

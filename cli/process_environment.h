@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "daemon/cli/environment.h"
+#include "cli/environment.h"
 
 namespace hlod {
 

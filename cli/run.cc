@@ -1,14 +1,14 @@
-#include "daemon/cli/run.h"
+#include "cli/run.h"
 
 #include <functional>
 #include <new>
 
-#include "daemon/bazel/flag_file.h"
-#include "daemon/bazel/worker.h"
-#include "daemon/caching/cached_run.h"
-#include "daemon/commands/commands.h"
-#include "daemon/remote/remote_command.h"
-#include "ir/error.h"
+#include "cli/bazel/flag_file.h"
+#include "cli/bazel/worker.h"
+#include "cli/caching/cached_run.h"
+#include "cli/commands/commands.h"
+#include "cli/remote/remote_command.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

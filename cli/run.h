@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/command_line.h"
+#include "cli/command_line.h"
 
 namespace hlod {
 

@@ -1,5 +1,5 @@
 # Instruments every target. These builds run once per change, so compile time counts as much as run
-# time: headers are precompiled, and only the folders where tests spend their time are optimized.
+# time: only the folders where tests spend their time are optimized.
 
 set(flags_address -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(flags_thread -fsanitize=thread)
@@ -12,20 +12,10 @@ endif()
 if(HLOD_SANITIZER STREQUAL fuzzer)
   set(optimized ".*")
 elseif(HLOD_SANITIZER STREQUAL address)
-  set(optimized "hlod_ir|hlod_analysis|hlod_protocol")
+  set(optimized "hlod_support|hlod_ir|hlod_analysis|hlod_protocol")
 else()
-  set(optimized "hlod_protocol")
+  set(optimized "hlod_support|hlod_protocol")
 endif()
-
-# What most sources of a target include.
-set(headers_hlod_ir <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
-    <absl/strings/str_cat.h> <absl/strings/str_format.h> <absl/strings/str_join.h> <functional>
-    <map> <ir/module.h>)
-set(headers_hlod_analysis ${headers_hlod_ir})
-set(headers_hlod_test_support ${headers_hlod_ir} <random>)
-set(headers_hlod_daemon ${headers_hlod_ir} <filesystem> <mutex> <daemon/workspace/hlo_file.h>)
-set(headers_plugin_algsimp <hlod/hlod.h>)
-set(headers_daemon_test ${headers_hlod_ir} <gtest/gtest.h>)  # The one suite that TSan builds too.
 
 foreach(target ${all_targets})
   get_target_property(type ${target} TYPE)
@@ -33,8 +23,7 @@ foreach(target ${all_targets})
     continue()
   endif()
   target_compile_definitions(${target} PRIVATE HLOD_SANITIZED)
-  target_compile_options(${target} PRIVATE ${flags} -gline-tables-only -fno-omit-frame-pointer
-                         "SHELL:-Xclang -fno-pch-timestamp")
+  target_compile_options(${target} PRIVATE ${flags} -gline-tables-only -fno-omit-frame-pointer)
   if(target MATCHES "^(${optimized})$")
     target_compile_options(${target} PRIVATE -O1)
   else()
@@ -50,10 +39,4 @@ foreach(target ${all_targets})
   get_target_property(link_options ${target} LINK_OPTIONS)
   list(REMOVE_ITEM link_options LINKER:--no-undefined)
   set_target_properties(${target} PROPERTIES LINK_OPTIONS "${link_options}")
-
-  if(headers_${target})
-    target_precompile_headers(${target} PRIVATE ${headers_${target}})
-  elseif(target MATCHES "_test$")
-    target_precompile_headers(${target} REUSE_FROM daemon_test)
-  endif()
 endforeach()

@@ -5,13 +5,18 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# To gcc, a source that a unit includes looks like a header that leaks its anonymous namespace.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+include_directories(${PROJECT_SOURCE_DIR})
+if(HLOD_ASSERTIONS OR HLOD_SANITIZER)
+  add_compile_definitions(HLOD_ASSERTIONS)
+endif()
 
 find_program(HLOD_CCACHE ccache)
 if(HLOD_CCACHE)
   # Paths relative to the checkout let several checkouts share one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_SLOPPINESS=pch_defines,time_macros
-      ${HLOD_CCACHE})
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 ${HLOD_CCACHE})
 endif()
 
 find_package(Threads REQUIRED)
@@ -33,16 +38,37 @@ if(NOT HLOD_SANITIZER)
 endif()
 add_link_options(LINKER:--as-needed)
 
-# A static library of every source under the current folder, linked to the targets that follow.
-function(hlod_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+# Sets `result` to what the compiler gets for the sources under `folder`: one unit for each folder
+# that holds any. Headers and their templates cost more than our own code, and are so read once.
+# The units name their sources relative to the root, so that checkouts share a ccache.
+function(hlod_units folder result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
-  if(NOT sources)
-    add_library(${name} INTERFACE)
+  if(NOT HLOD_UNITY)
+    list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+    set(${result} ${sources} PARENT_SCOPE)
     return()
   endif()
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  set(units "")
+  set(parents "")
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH parent)
+    list(APPEND parents ${parent})
+    string(APPEND includes_${parent} "#include \"${source}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES parents)
+  foreach(parent ${parents})
+    set(unit ${PROJECT_BINARY_DIR}/units/${parent}.cc)
+    file(CONFIGURE OUTPUT ${unit} CONTENT "${includes_${parent}}")
+    list(APPEND units ${unit})
+  endforeach()
+  set(${result} ${units} PARENT_SCOPE)
+endfunction()
+
+# A static library of every source under the current folder, linked to the targets that follow.
+function(hlod_library name)
+  hlod_units(${CMAKE_CURRENT_SOURCE_DIR} units)
+  add_library(${name} STATIC ${units})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 

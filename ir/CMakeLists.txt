@@ -1,2 +1,1 @@
-hlod_library(hlod_ir absl::flat_hash_map absl::inlined_vector absl::strings absl::str_format
-             Threads::Threads)
+hlod_library(hlod_ir hlod_support)

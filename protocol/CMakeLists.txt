@@ -1,1 +1,1 @@
-hlod_library(hlod_protocol absl::strings Threads::Threads)
+hlod_library(hlod_protocol hlod_support)

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

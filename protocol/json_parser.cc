@@ -5,7 +5,7 @@
 #include "protocol/json.h"
 #include "protocol/limits.h"
 #include "protocol/rpc_error.h"
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

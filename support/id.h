@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "ir/paged_table.h"
+#include "support/paged_table.h"
 
 namespace hlod {
 
@@ -24,9 +24,6 @@ struct Id {
     return Hash::combine(std::move(hash), id.index);
   }
 };
-
-using InstructionId = Id<struct InstructionTag>;
-using ComputationId = Id<struct ComputationTag>;
 
 // Hands out ids, those that were released first.
 template <typename Key>

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "ir/id.h"
+#include "support/id.h"
 
 namespace hlod {
 

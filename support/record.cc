@@ -1,4 +1,4 @@
-#include "daemon/system/record.h"
+#include "support/record.h"
 
 namespace hlod {
 

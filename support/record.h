@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 

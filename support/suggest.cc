@@ -1,4 +1,4 @@
-#include "ir/suggest.h"
+#include "support/suggest.h"
 
 #include <algorithm>
 #include <array>

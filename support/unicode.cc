@@ -1,4 +1,4 @@
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 #include <algorithm>
 #include <array>

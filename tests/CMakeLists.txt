@@ -9,12 +9,11 @@ add_subdirectory(fuzz)
 # One program per folder under unit/.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
 foreach(suite ${suites})
-  file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cc)
-  add_executable(${suite}_test ${sources})
-  target_link_libraries(${suite}_test hlod_test_support hlod_daemon hlod_analysis hlod_cache hlod_ir
-                        GTest::gtest_main)
+  hlod_units(${CMAKE_CURRENT_SOURCE_DIR}/unit/${suite} units)
+  add_executable(${suite}_test ${units})
+  target_link_libraries(${suite}_test hlod_test_support hlod_cli GTest::gtest_main)
   add_test(NAME ${suite} COMMAND ${suite}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
 add_executable(print_time EXCLUDE_FROM_ALL bench/print_time.cc)
-target_link_libraries(print_time hlod_daemon)
+target_link_libraries(print_time hlod_cli)

@@ -1,4 +1,4 @@
-#include "analysis/alias_classes.h"
+#include "analysis/flow/alias_classes.h"
 
 namespace hlod {
 

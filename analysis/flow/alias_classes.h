@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "analysis/dataflow.h"
+#include "analysis/flow/dataflow.h"
 
 namespace hlod {
 

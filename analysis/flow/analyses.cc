@@ -1,16 +1,16 @@
-#include "analysis/analyses.h"
+#include "analysis/flow/analyses.h"
 
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 
-#include "analysis/alias_classes.h"
-#include "analysis/dataflow.h"
-#include "analysis/facts.h"
-#include "analysis/flow_graph.h"
-#include "analysis/points_to.h"
-#include "analysis/sharing.h"
-#include "analysis/uses.h"
+#include "analysis/flow/alias_classes.h"
+#include "analysis/flow/dataflow.h"
+#include "analysis/flow/facts.h"
+#include "analysis/flow/flow_graph.h"
+#include "analysis/flow/points_to.h"
+#include "analysis/flow/sharing.h"
+#include "analysis/flow/uses.h"
 
 namespace hlod {
 

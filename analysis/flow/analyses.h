@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/position.h"
-#include "ir/module.h"
+#include "analysis/flow/position.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

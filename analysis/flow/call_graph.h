@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "ir/module.h"
-#include "ir/paged_table.h"
+#include "ir/core/module.h"
+#include "support/paged_table.h"
 
 namespace hlod {
 

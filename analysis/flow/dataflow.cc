@@ -1,6 +1,6 @@
-#include "analysis/dataflow.h"
+#include "analysis/flow/dataflow.h"
 
-#include "analysis/reach.h"
+#include "analysis/flow/reach.h"
 
 namespace hlod {
 

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "analysis/flow_graph.h"
-#include "analysis/merges.h"
-#include "analysis/origins.h"
+#include "analysis/flow/flow_graph.h"
+#include "analysis/flow/merges.h"
+#include "analysis/flow/origins.h"
 
 namespace hlod {
 

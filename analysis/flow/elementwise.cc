@@ -1,8 +1,8 @@
-#include "analysis/elementwise.h"
+#include "analysis/flow/elementwise.h"
 
 #include <algorithm>
 
-#include "analysis/reach.h"
+#include "analysis/flow/reach.h"
 
 namespace hlod {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "analysis/call_graph.h"
-#include "analysis/position.h"
+#include "analysis/flow/call_graph.h"
+#include "analysis/flow/position.h"
 
 namespace hlod {
 

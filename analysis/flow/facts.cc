@@ -1,10 +1,10 @@
-#include "analysis/facts.h"
+#include "analysis/flow/facts.h"
 
 #include <algorithm>
 
-#include "analysis/reach.h"
-#include "analysis/sharing.h"
-#include "ir/unique_names.h"
+#include "analysis/flow/reach.h"
+#include "analysis/flow/sharing.h"
+#include "ir/core/unique_names.h"
 
 namespace hlod {
 namespace {

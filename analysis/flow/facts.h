@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "analysis/alias_classes.h"
-#include "analysis/dataflow.h"
-#include "analysis/points_to.h"
+#include "analysis/flow/alias_classes.h"
+#include "analysis/flow/dataflow.h"
+#include "analysis/flow/points_to.h"
 
 namespace hlod {
 

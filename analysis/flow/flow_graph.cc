@@ -1,4 +1,4 @@
-#include "analysis/flow_graph.h"
+#include "analysis/flow/flow_graph.h"
 
 #include <algorithm>
 

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/call_graph.h"
-#include "analysis/forwarding.h"
-#include "analysis/in_place.h"
-#include "analysis/slot_graph.h"
-#include "analysis/slots.h"
+#include "analysis/flow/call_graph.h"
+#include "analysis/flow/forwarding.h"
+#include "analysis/flow/in_place.h"
+#include "analysis/flow/slot_graph.h"
+#include "analysis/flow/slots.h"
 
 namespace hlod {
 

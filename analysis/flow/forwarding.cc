@@ -1,8 +1,8 @@
-#include "analysis/forwarding.h"
+#include "analysis/flow/forwarding.h"
 
 #include <absl/container/flat_hash_set.h>
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 
 namespace hlod {
 namespace {

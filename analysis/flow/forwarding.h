@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/call_graph.h"
-#include "analysis/position.h"
+#include "analysis/flow/call_graph.h"
+#include "analysis/flow/position.h"
 
 namespace hlod {
 

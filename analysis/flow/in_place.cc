@@ -1,4 +1,4 @@
-#include "analysis/in_place.h"
+#include "analysis/flow/in_place.h"
 
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 
 namespace hlod {
 namespace {

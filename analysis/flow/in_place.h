@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/call_graph.h"
-#include "analysis/position.h"
-#include "ir/paged_table.h"
+#include "analysis/flow/call_graph.h"
+#include "analysis/flow/position.h"
+#include "support/paged_table.h"
 
 namespace hlod {
 

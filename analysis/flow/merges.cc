@@ -1,4 +1,4 @@
-#include "analysis/merges.h"
+#include "analysis/flow/merges.h"
 
 #include <algorithm>
 

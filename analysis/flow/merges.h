@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/origins.h"
-#include "analysis/slot_graph.h"
+#include "analysis/flow/origins.h"
+#include "analysis/flow/slot_graph.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "analysis/origins.h"
+#include "analysis/flow/origins.h"
 
 namespace hlod {
 

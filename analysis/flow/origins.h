@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/flow_graph.h"
+#include "analysis/flow/flow_graph.h"
 
 namespace hlod {
 

@@ -1,6 +1,6 @@
-#include "analysis/points_to.h"
+#include "analysis/flow/points_to.h"
 
-#include "analysis/reach.h"
+#include "analysis/flow/reach.h"
 
 namespace hlod {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "analysis/flow_graph.h"
-#include "analysis/origins.h"
+#include "analysis/flow/flow_graph.h"
+#include "analysis/flow/origins.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "analysis/position.h"
+#include "analysis/flow/position.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,8 +1,8 @@
-#include "analysis/sharing.h"
+#include "analysis/flow/sharing.h"
 
 #include <algorithm>
 
-#include "analysis/uses.h"
+#include "analysis/flow/uses.h"
 
 namespace hlod {
 

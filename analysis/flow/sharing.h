@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "analysis/dataflow.h"
-#include "analysis/elementwise.h"
+#include "analysis/flow/dataflow.h"
+#include "analysis/flow/elementwise.h"
 
 namespace hlod {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "analysis/slots.h"
-#include "ir/paged_table.h"
+#include "analysis/flow/slots.h"
+#include "support/paged_table.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
-#include "analysis/slots.h"
+#include "analysis/flow/slots.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

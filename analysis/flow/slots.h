@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "analysis/position.h"
-#include "ir/paged_table.h"
+#include "analysis/flow/position.h"
+#include "support/paged_table.h"
 
 namespace hlod {
 

@@ -1,8 +1,8 @@
-#include "analysis/uses.h"
+#include "analysis/flow/uses.h"
 
 #include <algorithm>
 
-#include "analysis/reach.h"
+#include "analysis/flow/reach.h"
 
 namespace hlod {
 namespace {

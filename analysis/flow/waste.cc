@@ -1,4 +1,4 @@
-#include "analysis/waste.h"
+#include "analysis/flow/waste.h"
 
 #include <algorithm>
 

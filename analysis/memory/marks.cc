@@ -1,7 +1,7 @@
 #include "analysis/memory/marks.h"
 
 #include "analysis/memory/copies.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

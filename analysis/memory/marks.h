@@ -3,8 +3,8 @@
 #include <set>
 #include <vector>
 
-#include "analysis/analyses.h"
-#include "ir/diagnostic.h"
+#include "analysis/flow/analyses.h"
+#include "ir/core/diagnostic.h"
 
 namespace hlod {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-#include "analysis/in_place.h"
+#include "analysis/flow/in_place.h"
 #include "analysis/memory/plan.h"
 
 namespace hlod {

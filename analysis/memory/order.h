@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/analyses.h"
+#include "analysis/flow/analyses.h"
 
 namespace hlod {
 

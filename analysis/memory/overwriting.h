@@ -1,8 +1,8 @@
 // What an instruction may write over: a stricter account than XLA's, which the facts mirror.
 #pragma once
 
-#include "analysis/in_place.h"
-#include "ir/module.h"
+#include "analysis/flow/in_place.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/analyses.h"
+#include "analysis/flow/analyses.h"
 
 namespace hlod {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analysis/memory/tracer.h"
-#include "ir/error.h"
 #include "ir/verify/contiguous_slice.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "analysis/analyses.h"
+#include "analysis/flow/analyses.h"
 
 namespace hlod {
 

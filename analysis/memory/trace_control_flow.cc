@@ -5,8 +5,8 @@
 
 #include "analysis/memory/tracer.h"
 #include "analysis/memory/trip_count.h"
-#include "ir/error.h"
-#include "ir/limits.h"
+#include "ir/core/limits.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

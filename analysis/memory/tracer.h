@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "analysis/forwarding.h"
+#include "analysis/flow/forwarding.h"
 #include "analysis/memory/order.h"
 #include "analysis/memory/overwriting.h"
 #include "analysis/memory/trace.h"

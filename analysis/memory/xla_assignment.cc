@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/plugins/authoring/project.h"
+#include "cli/authoring/project.h"
 
 #include <absl/strings/str_split.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "daemon/system/paths.h"
-#include "daemon/system/process.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/paths.h"
+#include "support/io/process.h"
 
 namespace hlod {
 namespace {

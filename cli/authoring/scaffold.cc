@@ -5,11 +5,11 @@
 #include <array>
 #include <filesystem>
 
-#include "daemon/plugins/authoring/project.h"
-#include "daemon/plugins/pass_table.h"
-#include "daemon/system/files.h"
-#include "daemon/system/paths.h"
-#include "ir/text/cursor.h"
+#include "cli/authoring/project.h"
+#include "ir/syntax/cursor.h"
+#include "plugins/host/pass_table.h"
+#include "support/io/files.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

@@ -1,16 +1,16 @@
-#include "daemon/plugins/authoring/workbench.h"
+#include "cli/authoring/workbench.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "daemon/cli/findings.h"
-#include "daemon/plugins/presentation.h"
-#include "daemon/plugins/unified_diff.h"
-#include "daemon/system/file_watcher.h"
-#include "daemon/system/paths.h"
+#include "cli/findings.h"
 #include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/presentation.h"
 #include "daemon/workspace/text_diff.h"
+#include "daemon/workspace/unified_diff.h"
+#include "support/io/file_watcher.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

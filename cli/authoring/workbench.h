@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "daemon/cli/environment.h"
-#include "daemon/plugins/authoring/project.h"
-#include "daemon/plugins/run_passes.h"
+#include "cli/authoring/project.h"
+#include "cli/environment.h"
+#include "daemon/workspace/run_passes.h"
 
 namespace hlod {
 

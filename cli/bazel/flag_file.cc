@@ -1,4 +1,4 @@
-#include "daemon/bazel/flag_file.h"
+#include "cli/bazel/flag_file.h"
 
 #include <sstream>
 

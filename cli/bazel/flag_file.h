@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/environment.h"
+#include "cli/environment.h"
 
 namespace hlod {
 

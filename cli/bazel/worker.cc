@@ -1,4 +1,4 @@
-#include "daemon/bazel/worker.h"
+#include "cli/bazel/worker.h"
 
 #include <unistd.h>
 
@@ -10,10 +10,10 @@
 #include <list>
 #include <mutex>
 
-#include "daemon/cli/run.h"
-#include "daemon/system/files.h"
-#include "ir/error.h"
+#include "cli/run.h"
 #include "protocol/bazel_worker.h"
+#include "support/error.h"
+#include "support/io/files.h"
 
 namespace hlod {
 namespace {

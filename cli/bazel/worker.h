@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
-#include "daemon/caching/cached_run.h"
+#include "cli/caching/cached_run.h"
 
-#include "daemon/caching/findings_record.h"
-#include "daemon/caching/library_digest.h"
-#include "daemon/caching/transcript.h"
-#include "daemon/caching/user_cache.h"
+#include "cli/caching/findings_record.h"
+#include "cli/caching/library_digest.h"
+#include "cli/caching/transcript.h"
+#include "cli/caching/user_cache.h"
 
 namespace hlod {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/command.h"
-#include "daemon/cli/findings.h"
+#include "cli/command.h"
+#include "cli/findings.h"
 #include "daemon/workspace/diagnostics.h"
 
 namespace hlod {

@@ -1,4 +1,4 @@
-#include "daemon/caching/findings_record.h"
+#include "cli/caching/findings_record.h"
 
 namespace hlod {
 namespace {

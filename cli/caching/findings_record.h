@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "daemon/cli/findings.h"
-#include "daemon/system/record.h"
+#include "cli/findings.h"
+#include "support/record.h"
 
 namespace hlod {
 

@@ -1,13 +1,13 @@
-#include "daemon/caching/library_digest.h"
+#include "cli/caching/library_digest.h"
 
 #include <absl/strings/str_split.h>
 #include <dlfcn.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "daemon/system/files.h"
-#include "daemon/system/process.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/files.h"
+#include "support/io/process.h"
 
 namespace hlod {
 namespace {

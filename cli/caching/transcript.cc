@@ -1,12 +1,12 @@
-#include "daemon/caching/transcript.h"
+#include "cli/caching/transcript.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "cache/digest.h"
-#include "daemon/caching/findings_record.h"
-#include "ir/error.h"
+#include "cli/caching/findings_record.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/command.h"
-#include "daemon/cli/findings.h"
-#include "daemon/system/record.h"
+#include "cli/command.h"
+#include "cli/findings.h"
+#include "support/record.h"
 
 namespace hlod {
 

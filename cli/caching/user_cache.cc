@@ -1,4 +1,4 @@
-#include "daemon/caching/user_cache.h"
+#include "cli/caching/user_cache.h"
 
 #include <absl/strings/numbers.h>
 #include <gnu/libc-version.h>
@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "daemon/system/paths.h"
-#include "daemon/system/version.h"
+#include "support/io/paths.h"
+#include "support/io/version.h"
 
 namespace hlod {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cache/store.h"
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 
 namespace hlod {
 

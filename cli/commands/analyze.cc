@@ -1,5 +1,5 @@
-#include "daemon/cli/input.h"
-#include "daemon/commands/commands.h"
+#include "cli/commands/commands.h"
+#include "cli/input.h"
 
 namespace hlod {
 namespace {

@@ -1,8 +1,8 @@
 #include <absl/strings/str_format.h>
 
 #include "cache/store.h"
-#include "daemon/commands/commands.h"
-#include "ir/error.h"
+#include "cli/commands/commands.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,7 +1,7 @@
-#include "daemon/commands/commands.h"
-#include "daemon/remote/daemon_client.h"
-#include "daemon/system/socket.h"
-#include "ir/error.h"
+#include "cli/commands/commands.h"
+#include "cli/remote/daemon_client.h"
+#include "support/error.h"
+#include "support/io/socket.h"
 
 namespace hlod {
 namespace {

@@ -5,13 +5,13 @@
 #include <mutex>
 #include <thread>
 
-#include "daemon/caching/cached_run.h"
-#include "daemon/caching/user_cache.h"
-#include "daemon/commands/check_report.h"
-#include "daemon/commands/commands.h"
+#include "cli/caching/cached_run.h"
+#include "cli/caching/user_cache.h"
+#include "cli/commands/check_report.h"
+#include "cli/commands/commands.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/dump_folder.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

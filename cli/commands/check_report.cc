@@ -1,10 +1,10 @@
-#include "daemon/commands/check_report.h"
+#include "cli/commands/check_report.h"
 
 #include <algorithm>
 #include <set>
 
-#include "daemon/system/version.h"
 #include "protocol/uri.h"
+#include "support/io/version.h"
 
 namespace hlod {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/findings.h"
+#include "cli/findings.h"
 #include "protocol/json.h"
 
 namespace hlod {

@@ -1,4 +1,4 @@
-#include "daemon/commands/commands.h"
+#include "cli/commands/commands.h"
 
 namespace hlod {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 
 namespace hlod {
 

@@ -1,12 +1,12 @@
-#include "daemon/memory/graph.h"
+#include "daemon/reports/graph.h"
 
 #include <cstdio>
 
-#include "daemon/cli/input.h"
-#include "daemon/commands/commands.h"
-#include "daemon/system/files.h"
+#include "cli/commands/commands.h"
+#include "cli/input.h"
 #include "daemon/workspace/lookup.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/files.h"
 
 namespace hlod {
 namespace {

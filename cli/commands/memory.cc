@@ -2,14 +2,14 @@
 #include <filesystem>
 #include <functional>
 
-#include "daemon/cli/input.h"
-#include "daemon/commands/commands.h"
-#include "daemon/memory/gates.h"
-#include "daemon/memory/page.h"
-#include "daemon/memory/report_text.h"
-#include "daemon/memory/reports.h"
+#include "cli/commands/commands.h"
+#include "cli/input.h"
+#include "daemon/reports/gates.h"
+#include "daemon/reports/page.h"
+#include "daemon/reports/report_text.h"
+#include "daemon/reports/reports.h"
 #include "daemon/workspace/dump_folder.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,11 +1,11 @@
 #include <absl/strings/str_join.h>
 
-#include "daemon/cli/input.h"
-#include "daemon/commands/commands.h"
-#include "daemon/plugins/parameters.h"
-#include "daemon/plugins/presentation.h"
-#include "daemon/plugins/unified_diff.h"
-#include "ir/error.h"
+#include "cli/commands/commands.h"
+#include "cli/input.h"
+#include "daemon/methods/parameters.h"
+#include "daemon/workspace/presentation.h"
+#include "daemon/workspace/unified_diff.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,7 +1,7 @@
 // hlod plugin new, build and dev.
-#include "daemon/commands/commands.h"
-#include "daemon/plugins/authoring/workbench.h"
-#include "daemon/plugins/parameters.h"
+#include "cli/authoring/workbench.h"
+#include "cli/commands/commands.h"
+#include "daemon/methods/parameters.h"
 
 namespace hlod {
 namespace {

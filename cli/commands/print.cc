@@ -1,6 +1,6 @@
-#include "daemon/cli/input.h"
-#include "daemon/commands/commands.h"
-#include "ir/text/printer.h"
+#include "cli/commands/commands.h"
+#include "cli/input.h"
+#include "ir/syntax/printer.h"
 
 namespace hlod {
 namespace {

@@ -3,15 +3,15 @@
 #include <filesystem>
 
 #include "analysis/memory/planned_run.h"
-#include "daemon/cli/findings.h"
-#include "daemon/cli/input.h"
-#include "daemon/commands/commands.h"
-#include "daemon/system/files.h"
+#include "cli/commands/commands.h"
+#include "cli/findings.h"
+#include "cli/input.h"
 #include "daemon/workspace/hlo_file.h"
 #include "ir/eval/evaluator.h"
 #include "ir/eval/npy.h"
 #include "ir/eval/sample_values.h"
-#include "ir/text/literal_text.h"
+#include "ir/syntax/literal_text.h"
+#include "support/io/files.h"
 
 namespace hlod {
 namespace {

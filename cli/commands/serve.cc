@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "daemon/commands/commands.h"
-#include "daemon/plugins/hosting.h"
-#include "daemon/plugins/parameters.h"
+#include "cli/commands/commands.h"
+#include "daemon/methods/hosting.h"
+#include "daemon/methods/parameters.h"
 #include "daemon/server/server.h"
-#include "daemon/system/log.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/log.h"
 
 namespace hlod {
 namespace {

@@ -1,8 +1,8 @@
-#include "daemon/remote/bytes.h"
+#include "cli/remote/bytes.h"
 
 #include <absl/strings/escaping.h>
 
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
 // command/run: the daemon's side of `--daemon`.
-#include "daemon/cli/run.h"
-#include "daemon/remote/bytes.h"
-#include "daemon/server/methods.h"
+#include "cli/remote/bytes.h"
+#include "cli/run.h"
+#include "daemon/methods/methods.h"
 #include "daemon/workspace/workspace.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/remote/daemon_client.h"
+#include "cli/remote/daemon_client.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -6,12 +6,12 @@
 
 #include <cerrno>
 
-#include "daemon/system/paths.h"
-#include "daemon/system/process.h"
-#include "daemon/system/socket.h"
-#include "daemon/system/version.h"
-#include "ir/error.h"
 #include "protocol/field.h"
+#include "support/error.h"
+#include "support/io/paths.h"
+#include "support/io/process.h"
+#include "support/io/socket.h"
+#include "support/io/version.h"
 
 namespace hlod {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/system/files.h"
 #include "protocol/framing.h"
 #include "protocol/message.h"
+#include "support/io/files.h"
 
 namespace hlod {
 

@@ -1,13 +1,13 @@
-#include "daemon/remote/remote_command.h"
+#include "cli/remote/remote_command.h"
 
 #include <sys/stat.h>
 
 #include <algorithm>
 
-#include "daemon/bazel/flag_file.h"
-#include "daemon/remote/bytes.h"
-#include "daemon/remote/daemon_client.h"
-#include "daemon/system/socket.h"
+#include "cli/bazel/flag_file.h"
+#include "cli/remote/bytes.h"
+#include "cli/remote/daemon_client.h"
+#include "support/io/socket.h"
 
 namespace hlod {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 
 namespace hlod {
 

@@ -1,7 +1,7 @@
 // Which computations call which.
 #include <map>
 
-#include "analysis/call_graph.h"
+#include "analysis/flow/call_graph.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/mentions.h"
 #include "daemon/lsp/view.h"

@@ -10,8 +10,8 @@
 #include "daemon/lsp/pass_actions.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
-#include "daemon/plugins/service.h"
 #include "daemon/workspace/diagnostics.h"
+#include "plugins/host/service.h"
 
 namespace hlod {
 namespace {

@@ -9,7 +9,7 @@
 #include "daemon/lsp/typing.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
-#include "ir/text/attribute_parser.h"
+#include "ir/syntax/attribute_parser.h"
 
 namespace hlod {
 namespace {

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "daemon/lsp/wording.h"
-#include "daemon/memory/reports.h"
+#include "daemon/reports/reports.h"
 
 namespace hlod {
 namespace {

@@ -1,6 +1,6 @@
 #include "daemon/lsp/features.h"
 
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
 
 namespace hlod {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/waste.h"
+#include "analysis/flow/waste.h"
 #include "daemon/workspace/unit.h"
 
 namespace hlod {

@@ -8,8 +8,8 @@
 #include "daemon/lsp/mentions.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
-#include "daemon/memory/byte_sizes.h"
-#include "ir/source_location.h"
+#include "daemon/reports/byte_sizes.h"
+#include "ir/core/source_location.h"
 
 namespace hlod {
 namespace {

@@ -11,9 +11,9 @@
 #include "daemon/lsp/progress.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
-#include "daemon/system/log.h"
 #include "daemon/workspace/diagnostics.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/log.h"
 
 namespace hlod {
 namespace {
@@ -40,15 +40,15 @@ bool wants_new_reasons(const Excerpt& excerpt) {
          !has_errors(diagnostics_of(excerpt.unit()));
 }
 
-struct Snapshot {
+struct UnexplainedModule {
   size_t offset = 0;
   uint64_t revision = 0;
   std::string text;
 };
 
-std::vector<Snapshot> unexplained_modules(Call& call) {
+std::vector<UnexplainedModule> unexplained_modules(Call& call) {
   const DocumentLock document = lock_editor_document(call, call.uri());
-  std::vector<Snapshot> snapshots;
+  std::vector<UnexplainedModule> snapshots;
   for (const Excerpt& excerpt : excerpts_in(*document, call.client(), call.params()["range"])) {
     if (!wants_new_reasons(excerpt)) continue;
     Unit& unit = excerpt.unit();
@@ -61,7 +61,7 @@ void update_copy_reasons(Call& call) {
   const auto mutex = lock_editor_document(call, call.uri())->attachments().get<CopyTurn>().mutex;
   const std::lock_guard turn(*mutex);
   call.throw_if_cancelled();
-  for (Snapshot& snapshot : unexplained_modules(call)) {
+  for (UnexplainedModule& snapshot : unexplained_modules(call)) {
     std::optional<Progress> progress;
     if (snapshot.text.size() > kLongText) progress.emplace(call, "Explaining copies");
     CopyReasons::Table table;

@@ -8,7 +8,7 @@
 #include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/mentions.h"
 #include "daemon/lsp/view.h"
-#include "ir/source_location.h"
+#include "ir/core/source_location.h"
 #include "protocol/uri.h"
 
 namespace hlod {

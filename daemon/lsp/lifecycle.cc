@@ -4,9 +4,9 @@
 #include <array>
 
 #include "daemon/lsp/features.h"
-#include "daemon/plugins/service.h"
-#include "daemon/system/version.h"
-#include "ir/error.h"
+#include "plugins/host/service.h"
+#include "support/error.h"
+#include "support/io/version.h"
 
 namespace hlod {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/text/document.h"
+#include "ir/document/document.h"
 
 namespace hlod {
 

@@ -13,12 +13,12 @@
 namespace hlod {
 namespace {
 
-constexpr int kFunctionKind = 12, kVariableKind = 13;
+constexpr int kFunctionSymbol = 12, kVariableSymbol = 13;
 // Editors ask for the outline after every edit. That of a larger module has only computations.
 constexpr size_t kMostInstructionsOutlined = 5000;
 constexpr size_t kMostMatches = 256;
 
-int kind_of(Symbol symbol) { return symbol.instruction ? kVariableKind : kFunctionKind; }
+int kind_of(Symbol symbol) { return symbol.instruction ? kVariableSymbol : kFunctionSymbol; }
 
 // None for what has no statement or no name.
 std::optional<Span> extent_of(const View& view, Symbol symbol) {

@@ -11,9 +11,9 @@
 #include "daemon/lsp/progress.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
-#include "daemon/plugins/run_passes.h"
-#include "daemon/plugins/service.h"
-#include "ir/error.h"
+#include "daemon/workspace/run_passes.h"
+#include "plugins/host/service.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

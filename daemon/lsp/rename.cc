@@ -6,8 +6,8 @@
 #include "daemon/lsp/mentions.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
-#include "ir/error.h"
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -9,7 +9,7 @@ namespace hlod {
 namespace {
 
 // Both are in the order of the legend.
-enum Type : uint8_t { kFunction, kParameter, kVariable, kKeyword, kProperty, kModifier };
+enum class Type : uint8_t { kFunction, kParameter, kVariable, kKeyword, kProperty, kModifier };
 enum Modifier : uint8_t { kDeclaration = 1, kReadonly = 2 };
 
 Json legend() {
@@ -26,23 +26,23 @@ struct SemanticToken {
 
 SemanticToken token_for(const Module& module, const Mention& mention) {
   const int declaration = mention.declares ? kDeclaration : 0;
-  if (mention.symbol.computation) return {mention.span, kFunction, declaration};
+  if (mention.symbol.computation) return {mention.span, Type::kFunction, declaration};
   const Opcode opcode = module[mention.symbol.instruction].opcode;
-  return {mention.span, opcode == Opcode::kParameter ? kParameter : kVariable,
+  return {mention.span, opcode == Opcode::kParameter ? Type::kParameter : Type::kVariable,
           declaration | (opcode == Opcode::kConstant ? kReadonly : 0)};
 }
 
 std::vector<SemanticToken> tokens_in(const Excerpt& excerpt) {
   std::vector<SemanticToken> tokens;
   for (const LocatedStatement& statement : excerpt.document().statements_in(excerpt.span)) {
-    tokens.push_back({statement.syntax.keyword, kModifier});
+    tokens.push_back({statement.syntax.keyword, Type::kModifier});
     for (const Mention& mention : mentions_in(excerpt.document(), statement)) {
       tokens.push_back(token_for(excerpt.module(), mention));
     }
     for_each_operation(statement.syntax.operation, [&](const Operation& operation) {
-      tokens.push_back({operation.opcode_span, kKeyword});
+      tokens.push_back({operation.opcode_span, Type::kKeyword});
       for (const AttributeSyntax& attribute : operation.attributes) {
-        tokens.push_back({attribute.key_span, kProperty});
+        tokens.push_back({attribute.key_span, Type::kProperty});
       }
     });
   }

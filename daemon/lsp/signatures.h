@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/opcode.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/opcode.h"
 
 namespace hlod {
 

@@ -3,7 +3,7 @@
 #include "daemon/lsp/hints.h"
 #include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/progress.h"
-#include "daemon/server/positions.h"
+#include "daemon/methods/positions.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/workspace.h"
 

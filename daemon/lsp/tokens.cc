@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "daemon/lsp/tokens.h"
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 namespace {

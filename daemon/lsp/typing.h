@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/text/document.h"
+#include "ir/document/document.h"
 
 namespace hlod {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/methods/positions.h"
 #include "daemon/server/method.h"
-#include "daemon/server/positions.h"
 
 namespace hlod {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

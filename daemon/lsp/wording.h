@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/position.h"
+#include "analysis/flow/position.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
 // analysis/*: questions to the incremental analyses.
 #include <algorithm>
 
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
 #include "daemon/workspace/lookup.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

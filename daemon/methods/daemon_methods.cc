@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
+#include "daemon/methods/work_json.h"
 #include "daemon/server/server.h"
-#include "daemon/server/work_json.h"
-#include "daemon/system/version.h"
+#include "support/io/version.h"
 
 namespace hlod {
 namespace {

@@ -1,9 +1,9 @@
-#include "daemon/plugins/hosting.h"
+#include "daemon/methods/hosting.h"
 
-#include "daemon/plugins/parameters.h"
+#include "daemon/methods/parameters.h"
 #include "daemon/server/server.h"
-#include "daemon/system/log.h"
-#include "daemon/system/paths.h"
+#include "support/io/log.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 

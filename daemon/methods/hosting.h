@@ -1,8 +1,8 @@
 // A server's plugins, from its command line to its clients.
 #pragma once
 
-#include "daemon/cli/command.h"
-#include "daemon/plugins/service.h"
+#include "cli/command.h"
+#include "plugins/host/service.h"
 #include "protocol/json.h"
 
 namespace hlod {

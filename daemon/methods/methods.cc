@@ -1,8 +1,8 @@
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
 
 #include <algorithm>
 
-#include "ir/suggest.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

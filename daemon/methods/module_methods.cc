@@ -1,7 +1,7 @@
 // module/*: modules that belong to the daemon, and outlive the connection that opened them.
-#include "daemon/server/methods.h"
-#include "daemon/server/positions.h"
-#include "daemon/server/work_json.h"
+#include "daemon/methods/methods.h"
+#include "daemon/methods/positions.h"
+#include "daemon/methods/work_json.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/workspace.h"
 

@@ -1,4 +1,4 @@
-#include "daemon/plugins/parameters.h"
+#include "daemon/methods/parameters.h"
 
 namespace hlod {
 

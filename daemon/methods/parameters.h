@@ -1,8 +1,8 @@
 // The command-line parameters of every command that runs users' passes.
 #pragma once
 
-#include "daemon/cli/command.h"
-#include "daemon/plugins/isolation/limits.h"
+#include "cli/command.h"
+#include "plugins/host/isolation/limits.h"
 
 namespace hlod {
 

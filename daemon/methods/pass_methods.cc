@@ -1,14 +1,14 @@
 // pass/run, pass/list, plugin/load and plugin/unload.
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
 
 #include <absl/strings/str_join.h>
 
-#include "daemon/plugins/hosting.h"
-#include "daemon/plugins/run_passes.h"
-#include "daemon/plugins/service.h"
-#include "daemon/server/positions.h"
-#include "daemon/system/paths.h"
-#include "ir/error.h"
+#include "daemon/methods/hosting.h"
+#include "daemon/methods/positions.h"
+#include "daemon/workspace/run_passes.h"
+#include "plugins/host/service.h"
+#include "support/error.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

@@ -1,8 +1,8 @@
-#include "daemon/server/positions.h"
+#include "daemon/methods/positions.h"
 
 #include "daemon/workspace/text_diff.h"
 #include "protocol/rpc_error.h"
-#include "protocol/unicode.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

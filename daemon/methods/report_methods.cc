@@ -1,9 +1,9 @@
 // analysis/memory and analysis/copies.
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
 
-#include "daemon/memory/reports.h"
+#include "daemon/reports/reports.h"
 #include "daemon/workspace/diagnostics.h"
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/memory/byte_sizes.h"
+#include "daemon/reports/byte_sizes.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>

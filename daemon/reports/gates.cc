@@ -1,14 +1,14 @@
-#include "daemon/memory/gates.h"
+#include "daemon/reports/gates.h"
 
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 #include <map>
 
-#include "daemon/memory/byte_sizes.h"
-#include "daemon/memory/report_text.h"
-#include "ir/error.h"
+#include "daemon/reports/byte_sizes.h"
+#include "daemon/reports/report_text.h"
 #include "protocol/rpc_error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/command.h"
+#include "cli/command.h"
 #include "protocol/json.h"
 
 namespace hlod {

@@ -1,4 +1,4 @@
-#include "daemon/memory/graph.h"
+#include "daemon/reports/graph.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/source_location.h"
-#include "protocol/unicode.h"
+#include "ir/core/source_location.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

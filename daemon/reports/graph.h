@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/analyses.h"
+#include "analysis/flow/analyses.h"
 
 namespace hlod {
 

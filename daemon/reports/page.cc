@@ -1,9 +1,9 @@
-#include "daemon/memory/page.h"
+#include "daemon/reports/page.h"
 
 #include <absl/strings/str_replace.h>
 
-#include "daemon/memory/report_text.h"
-#include "daemon/memory/reports.h"
+#include "daemon/reports/report_text.h"
+#include "daemon/reports/reports.h"
 
 namespace hlod {
 namespace {

@@ -1,11 +1,11 @@
-#include "daemon/memory/report_text.h"
+#include "daemon/reports/report_text.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
 
-#include "daemon/memory/byte_sizes.h"
+#include "daemon/reports/byte_sizes.h"
 
 namespace hlod {
 namespace {

@@ -1,12 +1,12 @@
-#include "daemon/memory/reports.h"
+#include "daemon/reports/reports.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/memory/xla_assignment.h"
-#include "ir/error.h"
-#include "ir/remembered.h"
-#include "ir/source_location.h"
+#include "ir/core/remembered.h"
+#include "ir/core/source_location.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

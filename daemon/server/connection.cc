@@ -1,11 +1,11 @@
 #include "daemon/server/connection.h"
 
 #include "daemon/lsp/lifecycle.h"
-#include "daemon/server/methods.h"
+#include "daemon/methods/methods.h"
 #include "daemon/server/server.h"
-#include "daemon/system/log.h"
-#include "ir/error.h"
 #include "protocol/uri.h"
+#include "support/error.h"
+#include "support/io/log.h"
 
 namespace hlod {
 namespace {

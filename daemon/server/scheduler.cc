@@ -4,7 +4,7 @@
 #include <system_error>
 #include <utility>
 
-#include "daemon/system/log.h"
+#include "support/io/log.h"
 
 namespace hlod {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstdlib>
 
 #include "daemon/server/connection.h"
-#include "daemon/system/log.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/log.h"
 
 namespace hlod {
 namespace {

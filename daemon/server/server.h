@@ -7,10 +7,10 @@
 #include <optional>
 
 #include "daemon/server/scheduler.h"
-#include "daemon/system/socket.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/event_loop.h"
 #include "protocol/json.h"
+#include "support/io/socket.h"
 
 namespace hlod {
 

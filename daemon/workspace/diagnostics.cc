@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "analysis/memory/marks.h"
-#include "ir/limits.h"
+#include "ir/core/limits.h"
 
 namespace hlod {
 namespace {

@@ -3,26 +3,27 @@
 #include <algorithm>
 #include <future>
 
-#include "daemon/system/files.h"
 #include "daemon/workspace/text_diff.h"
+#include "support/io/files.h"
 
 namespace hlod {
 namespace {
 
 // Comparing through a block that stays in the processor's cache is several times quicker than
 // reading the whole file into fresh memory.
-constexpr size_t kBlock = size_t{1} << 16;
+constexpr size_t kReadBytes = size_t{1} << 16;
 
 }  // namespace
 
 std::vector<TextEdit> DiskCopy::refresh(int descriptor, std::string_view name) {
   const size_t size = file_size(descriptor, name), shorter = std::min(size, text_.size());
   const auto common_bytes = [&](bool from_end) {
-    std::string block(kBlock, '\0');
+    std::string block(kReadBytes, '\0');
     size_t same = 0;
-    for (; same + kBlock <= shorter; same += kBlock) {
-      read_at(descriptor, from_end ? size - same - kBlock : same, block, name);
-      if (text_.compare(from_end ? text_.size() - same - kBlock : same, kBlock, block) != 0) break;
+    for (; same + kReadBytes <= shorter; same += kReadBytes) {
+      read_at(descriptor, from_end ? size - same - kReadBytes : same, block, name);
+      if (text_.compare(from_end ? text_.size() - same - kReadBytes : same, kReadBytes, block) != 0)
+        break;
     }
     return same;
   };

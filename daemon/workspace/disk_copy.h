@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
 
 namespace hlod {
 

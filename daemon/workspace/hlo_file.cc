@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "daemon/workspace/text_diff.h"
-#include "ir/error.h"
-#include "ir/limits.h"
-#include "ir/text/source_file.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/source_file.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

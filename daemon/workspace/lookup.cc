@@ -1,6 +1,6 @@
 #include "daemon/workspace/lookup.h"
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/plugins/presentation.h"
+#include "daemon/workspace/presentation.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>

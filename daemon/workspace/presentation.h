@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/plugins/run_passes.h"
+#include "daemon/workspace/run_passes.h"
 
 namespace hlod {
 

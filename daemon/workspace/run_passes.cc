@@ -1,14 +1,14 @@
-#include "daemon/plugins/run_passes.h"
+#include "daemon/workspace/run_passes.h"
 
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
-#include "daemon/plugins/pass_session.h"
 #include "daemon/workspace/diagnostics.h"
-#include "ir/error.h"
-#include "ir/text/printer.h"
-#include "ir/text/text_edits.h"
+#include "ir/document/text_edits.h"
+#include "ir/syntax/printer.h"
+#include "plugins/host/pass_session.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

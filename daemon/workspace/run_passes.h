@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/plugins/backlog.h"
-#include "daemon/plugins/pipeline.h"
 #include "daemon/workspace/hlo_file.h"
+#include "plugins/host/backlog.h"
+#include "plugins/host/pipeline.h"
 
 namespace hlod {
 

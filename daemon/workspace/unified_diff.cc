@@ -1,4 +1,4 @@
-#include "daemon/plugins/unified_diff.h"
+#include "daemon/workspace/unified_diff.h"
 
 #include <absl/strings/str_cat.h>
 

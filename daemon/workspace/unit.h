@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "analysis/analyses.h"
-#include "daemon/workspace/attachments.h"
-#include "ir/text/document.h"
+#include "analysis/flow/analyses.h"
+#include "ir/document/document.h"
 #include "ir/verify/verifier.h"
+#include "support/attachments.h"
 
 namespace hlod {
 

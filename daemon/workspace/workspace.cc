@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "daemon/system/files.h"
-#include "daemon/system/paths.h"
 #include "daemon/workspace/disk_copy.h"
-#include "ir/error.h"
-#include "ir/text_hash.h"
 #include "protocol/uri.h"
+#include "support/error.h"
+#include "support/io/files.h"
+#include "support/io/paths.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 namespace {

@@ -1,9 +1,9 @@
-#include "ir/attribute.h"
+#include "ir/core/attribute.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ir/text_hash.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 namespace {

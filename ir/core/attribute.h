@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "ir/shape.h"
-#include "ir/shared.h"
+#include "ir/core/shape.h"
+#include "support/shared.h"
 
 namespace hlod {
 

@@ -1,13 +1,13 @@
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "ir/device_order.h"
-#include "ir/text/attribute_parser.h"
-#include "ir/text/attributes/values.h"
-#include "ir/text/cursor.h"
-#include "ir/text/shape_parser.h"
+#include "ir/core/device_order.h"
+#include "ir/syntax/attribute_parser.h"
+#include "ir/syntax/attributes/values.h"
+#include "ir/syntax/cursor.h"
+#include "ir/syntax/shape_parser.h"
 
 namespace hlod {
 namespace {

@@ -1,8 +1,8 @@
-#include "ir/change_feed.h"
+#include "ir/core/change_feed.h"
 
 #include <algorithm>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ir/id.h"
+#include "ir/core/ids.h"
 
 namespace hlod {
 

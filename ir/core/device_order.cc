@@ -1,4 +1,4 @@
-#include "ir/device_order.h"
+#include "ir/core/device_order.h"
 
 #include <absl/strings/str_join.h>
 

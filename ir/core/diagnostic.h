@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/attribute.h"
-#include "ir/id.h"
+#include "ir/core/attribute.h"
+#include "ir/core/ids.h"
 
 namespace hlod {
 

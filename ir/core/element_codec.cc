@@ -1,4 +1,4 @@
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "ir/element_type.h"
+#include "ir/core/element_type.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/element_type.h"
+#include "ir/core/element_type.h"
 
 #include <array>
 

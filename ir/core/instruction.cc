@@ -1,4 +1,4 @@
-#include "ir/instruction.h"
+#include "ir/core/instruction.h"
 
 namespace hlod {
 

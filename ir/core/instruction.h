@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ir/attribute.h"
-#include "ir/id.h"
-#include "ir/literal.h"
-#include "ir/name.h"
-#include "ir/opcode.h"
-#include "ir/shape.h"
-#include "ir/shared.h"
-#include "ir/small_list.h"
+#include "ir/core/attribute.h"
+#include "ir/core/ids.h"
+#include "ir/core/literal.h"
+#include "ir/core/opcode.h"
+#include "ir/core/shape.h"
+#include "support/name.h"
+#include "support/shared.h"
+#include "support/small_list.h"
 
 namespace hlod {
 

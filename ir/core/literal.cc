@@ -1,9 +1,9 @@
-#include "ir/literal.h"
+#include "ir/core/literal.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 
 namespace hlod {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/shape.h"
+#include "ir/core/shape.h"
 
 namespace hlod {
 

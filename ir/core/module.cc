@@ -1,11 +1,11 @@
-#include "ir/module.h"
+#include "ir/core/module.h"
 
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
 
-#include "ir/name_index.h"
-#include "ir/transaction.h"
+#include "ir/core/name_index.h"
+#include "ir/core/transaction.h"
 
 namespace hlod {
 namespace {

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/change_feed.h"
-#include "ir/id.h"
-#include "ir/instruction.h"
-#include "ir/module_header.h"
-#include "ir/ordered_table.h"
-#include "ir/small_list.h"
+#include "ir/core/change_feed.h"
+#include "ir/core/ids.h"
+#include "ir/core/instruction.h"
+#include "ir/core/module_header.h"
+#include "support/ordered_table.h"
+#include "support/small_list.h"
 
 namespace hlod {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "ir/attribute_views.h"
-#include "ir/shape.h"
+#include "ir/core/attribute_views.h"
+#include "ir/core/shape.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/name_index.h"
+#include "ir/core/name_index.h"
 
 #include <algorithm>
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/module.h"
-#include "ir/name_table.h"
-#include "ir/text_hash.h"
+#include "ir/core/module.h"
+#include "ir/core/name_table.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 

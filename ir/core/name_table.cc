@@ -1,6 +1,6 @@
-#include "ir/name_table.h"
+#include "ir/core/name_table.h"
 
-#include "ir/text_hash.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 namespace {

@@ -1,8 +1,8 @@
-#include "ir/opcode.h"
+#include "ir/core/opcode.h"
 
 #include <array>
 
-#include "ir/text_hash.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 namespace {

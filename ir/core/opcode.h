@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/attribute.h"
+#include "ir/core/attribute.h"
 
 namespace hlod {
 

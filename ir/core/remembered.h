@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ir/change_feed.h"
+#include "ir/core/change_feed.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/shape.h"
+#include "ir/core/shape.h"
 
 #include <absl/hash/hash.h>
 #include <absl/strings/str_cat.h>
@@ -9,8 +9,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "ir/error.h"
-#include "ir/limits.h"
+#include "ir/core/limits.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/element_type.h"
-#include "ir/shared.h"
+#include "ir/core/element_type.h"
+#include "support/shared.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/source_location.h"
+#include "ir/core/source_location.h"
 
 #include <charconv>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
 
 #include <algorithm>
 #include <iterator>
 
-#include "ir/name_index.h"
+#include "ir/core/name_index.h"
 
 namespace hlod {
 namespace {

@@ -1,11 +1,11 @@
-#include "ir/unique_names.h"
+#include "ir/core/unique_names.h"
 
 #include <absl/container/flat_hash_map.h>
 
 #include <charconv>
 #include <optional>
 
-#include "ir/text_hash.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

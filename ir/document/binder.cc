@@ -1,8 +1,8 @@
-#include "ir/text/binder.h"
+#include "ir/document/binder.h"
 
-#include "ir/attribute_views.h"
-#include "ir/text/attribute_parser.h"
-#include "ir/text/fixed_shape.h"
+#include "ir/core/attribute_views.h"
+#include "ir/syntax/attribute_parser.h"
+#include "ir/syntax/fixed_shape.h"
 #include "ir/verify/shape_inference.h"
 #include "ir/verify/shape_match.h"
 

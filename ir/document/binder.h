@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "ir/text/document_state.h"
-#include "ir/text/repeats.h"
+#include "ir/document/document_state.h"
+#include "ir/document/repeats.h"
 
 namespace hlod {
 

@@ -1,12 +1,12 @@
 // A document's text, and edits to it.
 
-#include "ir/text/document.h"
+#include "ir/document/document.h"
 
 #include <algorithm>
 
-#include "ir/limits.h"
-#include "ir/text/document_state.h"
-#include "ir/text/reparser.h"
+#include "ir/core/limits.h"
+#include "ir/document/document_state.h"
+#include "ir/document/reparser.h"
 
 namespace hlod {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/module.h"
-#include "ir/text/syntax.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/module.h"
+#include "ir/syntax/syntax.h"
 
 namespace hlod {
 
@@ -74,7 +74,7 @@ class Document {
   Work work() const;
 
   struct State;
-  const State& state() const { return *state_; }  // For the rest of ir/text.
+  const State& state() const { return *state_; }  // For the rest of ir/document.
 
  private:
   std::unique_ptr<State> state_;

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "ir/limits.h"
-#include "ir/suggest.h"
-#include "ir/text/document_state.h"
-#include "ir/text/source_file.h"
+#include "ir/core/limits.h"
+#include "ir/document/document_state.h"
+#include "ir/syntax/source_file.h"
 #include "ir/verify/shape_match.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

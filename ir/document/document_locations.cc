@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/text/document_state.h"
+#include "ir/document/document_state.h"
 
 namespace hlod {
 namespace {

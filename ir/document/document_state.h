@@ -1,4 +1,4 @@
-// What a Document remembers of its text. Only ir/text includes this.
+// What a Document remembers of its text. Only ir/document includes this.
 #pragma once
 
 #include <absl/container/node_hash_map.h>
@@ -9,10 +9,10 @@
 #include <tuple>
 #include <vector>
 
-#include "ir/text/document.h"
-#include "ir/text/local_span.h"
-#include "ir/text/segment_tree.h"
-#include "ir/text/statement_parser.h"
+#include "ir/document/document.h"
+#include "ir/document/local_span.h"
+#include "ir/document/segment_tree.h"
+#include "ir/syntax/statement_parser.h"
 
 namespace hlod {
 

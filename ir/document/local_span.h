@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/text/parse_ahead.h"
+#include "ir/document/parse_ahead.h"
 
 #include <absl/cleanup/cleanup.h>
 

@@ -11,9 +11,9 @@
 #include <optional>
 #include <vector>
 
-#include "ir/text/repeats.h"
-#include "ir/text/segmenter.h"
-#include "ir/text/statement_parser.h"
+#include "ir/document/repeats.h"
+#include "ir/document/segmenter.h"
+#include "ir/syntax/statement_parser.h"
 
 namespace hlod {
 

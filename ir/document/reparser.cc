@@ -1,9 +1,9 @@
-#include "ir/text/reparser.h"
+#include "ir/document/reparser.h"
 
 #include <algorithm>
 
-#include "ir/reversed.h"
-#include "ir/text/parse_ahead.h"
+#include "ir/document/parse_ahead.h"
+#include "support/reversed.h"
 
 namespace hlod {
 namespace {

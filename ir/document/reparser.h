@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "ir/text/binder.h"
-#include "ir/text/document_state.h"
+#include "ir/document/binder.h"
+#include "ir/document/document_state.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
-#include "ir/text/repeats.h"
+#include "ir/document/repeats.h"
 
 #include <algorithm>
 
-#include "ir/text/fixed_shape.h"
-#include "ir/text/statement_parser.h"
+#include "ir/syntax/fixed_shape.h"
+#include "ir/syntax/statement_parser.h"
 
 namespace hlod {
 namespace {

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/text/local_span.h"
-#include "ir/text/syntax.h"
-#include "ir/text_hash.h"
+#include "ir/document/local_span.h"
+#include "ir/syntax/syntax.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/text/segment_tree.h"
+#include "ir/document/segment_tree.h"
 
 #include <algorithm>
 

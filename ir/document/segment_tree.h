@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <span>
 
-#include "ir/id.h"
-#include "ir/paged_table.h"
-#include "ir/text/segmenter.h"
+#include "ir/core/ids.h"
+#include "ir/document/segmenter.h"
+#include "support/paged_table.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
-#include "ir/text/segmenter.h"
+#include "ir/document/segmenter.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ir/attribute.h"
+#include "ir/core/attribute.h"
 
 namespace hlod {
 namespace {

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ir/text/characters.h"
+#include "ir/syntax/characters.h"
 
 namespace hlod {
 

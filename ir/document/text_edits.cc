@@ -1,10 +1,10 @@
-#include "ir/text/text_edits.h"
+#include "ir/document/text_edits.h"
 
 #include <algorithm>
 #include <set>
 
-#include "ir/text/document_state.h"
-#include "ir/text/printer.h"
+#include "ir/document/document_state.h"
+#include "ir/syntax/printer.h"
 
 namespace hlod {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ir/text/document.h"
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
+#include "ir/document/document.h"
 
 namespace hlod {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <string>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod::eval {
 namespace {

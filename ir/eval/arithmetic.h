@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "ir/core/opcode.h"
 #include "ir/eval/element.h"
-#include "ir/opcode.h"
 
 namespace hlod::eval {
 

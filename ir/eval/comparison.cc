@@ -8,7 +8,7 @@
 #include <cmath>
 #include <map>
 
-#include "ir/text/literal_text.h"
+#include "ir/syntax/literal_text.h"
 
 namespace hlod {
 namespace {

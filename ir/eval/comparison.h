@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "ir/core/literal.h"
 #include "ir/eval/context.h"
-#include "ir/literal.h"
 
 namespace hlod {
 

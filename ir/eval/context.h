@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/error.h"
-#include "ir/literal.h"
+#include "ir/core/literal.h"
+#include "support/error.h"
 
 namespace hlod {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "ir/attribute_views.h"
-#include "ir/element_codec.h"
+#include "ir/core/attribute_views.h"
+#include "ir/core/element_codec.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/wide_arrays.h"

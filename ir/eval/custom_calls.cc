@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 #include "ir/eval/operation.h"
 
 namespace hlod::eval {

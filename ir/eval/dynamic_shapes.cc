@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/scalar_operation.h"

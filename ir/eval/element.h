@@ -4,8 +4,8 @@
 #include <complex>
 #include <cstdint>
 
-#include "ir/element_codec.h"
-#include "ir/literal.h"
+#include "ir/core/element_codec.h"
+#include "ir/core/literal.h"
 
 namespace hlod::eval {
 

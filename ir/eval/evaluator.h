@@ -3,9 +3,9 @@
 
 #include <span>
 
+#include "ir/core/literal.h"
+#include "ir/core/module.h"
 #include "ir/eval/context.h"
-#include "ir/literal.h"
-#include "ir/module.h"
 
 namespace hlod {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "ir/literal.h"
+#include "ir/core/literal.h"
 
 namespace hlod::eval {
 

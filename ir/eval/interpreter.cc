@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string>
 
+#include "ir/core/limits.h"
 #include "ir/eval/evaluator.h"
-#include "ir/limits.h"
-#include "ir/reversed.h"
+#include "support/reversed.h"
 
 namespace hlod::eval {
 namespace {

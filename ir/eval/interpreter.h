@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "ir/core/module.h"
 #include "ir/eval/context.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/value.h"
-#include "ir/module.h"
 
 namespace hlod::eval {
 

@@ -1,7 +1,7 @@
 // Kernels that move elements without looking at them.
 #include <algorithm>
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 #include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <optional>
 
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 #include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 namespace {

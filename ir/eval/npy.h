@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/literal.h"
+#include "ir/core/literal.h"
 
 namespace hlod {
 

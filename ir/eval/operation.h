@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "ir/core/module.h"
 #include "ir/eval/value.h"
-#include "ir/module.h"
 
 namespace hlod::eval {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "ir/element_codec.h"
-#include "ir/error.h"
+#include "ir/core/element_codec.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

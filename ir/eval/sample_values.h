@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/literal.h"
+#include "ir/core/literal.h"
 
 namespace hlod {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/error.h"
 #include "ir/eval/arithmetic.h"
+#include "support/error.h"
 
 namespace hlod::eval {
 

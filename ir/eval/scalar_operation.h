@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "ir/core/instruction.h"
 #include "ir/eval/element.h"
-#include "ir/instruction.h"
 
 namespace hlod::eval {
 

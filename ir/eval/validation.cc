@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 #include "ir/eval/evaluator.h"
 #include "ir/eval/validation/blame.h"
 #include "ir/eval/validation/regions.h"

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.h"
-#include "ir/transaction.h"
+#include "ir/core/module.h"
+#include "ir/core/transaction.h"
 
 namespace hlod {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "ir/core/literal.h"
 #include "ir/eval/context.h"
-#include "ir/literal.h"
 
 namespace hlod::eval {
 

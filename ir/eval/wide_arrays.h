@@ -4,8 +4,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "ir/core/literal.h"
 #include "ir/eval/element.h"
-#include "ir/literal.h"
 
 namespace hlod::eval {
 

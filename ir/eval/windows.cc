@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 #include "ir/eval/indexing.h"
 
 namespace hlod::eval {

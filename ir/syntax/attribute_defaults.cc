@@ -1,4 +1,4 @@
-#include "ir/text/attribute_defaults.h"
+#include "ir/syntax/attribute_defaults.h"
 
 #include <numeric>
 

@@ -1,11 +1,11 @@
-#include "ir/text/attribute_parser.h"
+#include "ir/syntax/attribute_parser.h"
 
 #include <absl/strings/str_join.h>
 
 #include <array>
 #include <vector>
 
-#include "ir/text/attributes/values.h"
+#include "ir/syntax/attributes/values.h"
 
 namespace hlod {
 namespace {

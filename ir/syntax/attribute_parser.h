@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-#include "ir/attribute.h"
-#include "ir/opcode.h"
-#include "ir/text/cursor.h"
+#include "ir/core/attribute.h"
+#include "ir/core/opcode.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 

@@ -1,11 +1,11 @@
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 
 #include <absl/strings/escaping.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "ir/limits.h"
+#include "ir/core/limits.h"
 
 namespace hlod {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "ir/diagnostic.h"
-#include "ir/error.h"
-#include "ir/shape.h"
-#include "ir/text/characters.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/shape.h"
+#include "ir/syntax/characters.h"
+#include "support/error.h"
 
 namespace hlod {
 

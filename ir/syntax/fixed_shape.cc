@@ -1,4 +1,4 @@
-#include "ir/text/fixed_shape.h"
+#include "ir/syntax/fixed_shape.h"
 
 namespace hlod {
 

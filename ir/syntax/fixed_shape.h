@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

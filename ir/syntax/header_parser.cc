@@ -1,4 +1,4 @@
-#include "ir/text/header_parser.h"
+#include "ir/syntax/header_parser.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
@@ -7,8 +7,8 @@
 #include <array>
 #include <tuple>
 
-#include "ir/suggest.h"
-#include "ir/text/attributes/values.h"
+#include "ir/syntax/attributes/values.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/module_header.h"
-#include "ir/text/cursor.h"
-#include "ir/text/shape_parser.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/module_header.h"
+#include "ir/syntax/cursor.h"
+#include "ir/syntax/shape_parser.h"
 
 namespace hlod {
 

@@ -1,10 +1,10 @@
-#include "ir/text/instruction_printer.h"
+#include "ir/syntax/instruction_printer.h"
 
 #include <algorithm>
 
-#include "ir/text/attribute_defaults.h"
-#include "ir/text/list_separator.h"
-#include "ir/text/literal_text.h"
+#include "ir/syntax/attribute_defaults.h"
+#include "ir/syntax/list_separator.h"
+#include "ir/syntax/literal_text.h"
 
 namespace hlod {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "ir/module.h"
-#include "ir/unique_names.h"
+#include "ir/core/module.h"
+#include "ir/core/unique_names.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "ir/text/literal_text.h"
+#include "ir/syntax/literal_text.h"
 
 #include <absl/strings/str_cat.h>
 
@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 
 namespace hlod {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ir/literal.h"
-#include "ir/text/cursor.h"
+#include "ir/core/literal.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/limits.h"
-#include "ir/suggest.h"
-#include "ir/text/attribute_parser.h"
-#include "ir/text/literal_text.h"
-#include "ir/text/shape_parser.h"
-#include "ir/text/statement_parser.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/attribute_parser.h"
+#include "ir/syntax/literal_text.h"
+#include "ir/syntax/shape_parser.h"
+#include "ir/syntax/statement_parser.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

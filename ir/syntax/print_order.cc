@@ -1,8 +1,8 @@
-#include "ir/text/print_order.h"
+#include "ir/syntax/print_order.h"
 
 #include <algorithm>
 
-#include "ir/reversed.h"
+#include "support/reversed.h"
 
 namespace hlod {
 namespace {

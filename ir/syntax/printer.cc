@@ -1,13 +1,13 @@
-#include "ir/text/printer.h"
+#include "ir/syntax/printer.h"
 
 #include <absl/strings/str_format.h>
 
 #include <future>
 
-#include "ir/text/cursor.h"
-#include "ir/text/instruction_printer.h"
-#include "ir/text/list_separator.h"
-#include "ir/text/print_order.h"
+#include "ir/syntax/cursor.h"
+#include "ir/syntax/instruction_printer.h"
+#include "ir/syntax/list_separator.h"
+#include "ir/syntax/print_order.h"
 
 namespace hlod {
 namespace {

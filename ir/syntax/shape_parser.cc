@@ -1,10 +1,10 @@
-#include "ir/text/shape_parser.h"
+#include "ir/syntax/shape_parser.h"
 
 #include <algorithm>
 
-#include "ir/limits.h"
-#include "ir/suggest.h"
-#include "ir/text/text_cache.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/text_cache.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "ir/shape.h"
-#include "ir/text/cursor.h"
+#include "ir/core/shape.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 

@@ -1,9 +1,9 @@
-#include "ir/text/source_file.h"
+#include "ir/syntax/source_file.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
 
 namespace hlod {
 

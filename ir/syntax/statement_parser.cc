@@ -1,9 +1,9 @@
-#include "ir/text/statement_parser.h"
+#include "ir/syntax/statement_parser.h"
 
 #include <algorithm>
 
-#include "ir/text/header_parser.h"
-#include "ir/text/shape_parser.h"
+#include "ir/syntax/header_parser.h"
+#include "ir/syntax/shape_parser.h"
 
 namespace hlod {
 namespace {

@@ -3,10 +3,10 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/text/cursor.h"
-#include "ir/text/syntax.h"
-#include "ir/text/text_cache.h"
+#include "ir/core/diagnostic.h"
+#include "ir/syntax/cursor.h"
+#include "ir/syntax/syntax.h"
+#include "ir/syntax/text_cache.h"
 
 namespace hlod {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/instruction.h"
-#include "ir/module_header.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/instruction.h"
+#include "ir/core/module_header.h"
 
 namespace hlod {
 

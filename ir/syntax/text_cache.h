@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/text_hash.h"
+#include "support/text_hash.h"
 
 namespace hlod {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 #include "ir/verify/finding.h"
 
 namespace hlod::verify {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/limits.h"
+#include "ir/core/limits.h"
 
 namespace hlod::verify {
 

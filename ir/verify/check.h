@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 #include "ir/verify/device_counts.h"
 #include "ir/verify/finding.h"
 #include "ir/verify/shape_match.h"

@@ -1,6 +1,6 @@
 #include "ir/verify/contiguous_slice.h"
 
-#include "ir/attribute_views.h"
+#include "ir/core/attribute_views.h"
 
 namespace hlod {
 namespace {

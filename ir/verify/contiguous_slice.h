@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "ir/instruction.h"
+#include "ir/core/instruction.h"
 
 namespace hlod {
 

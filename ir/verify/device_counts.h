@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ir/module_header.h"
+#include "ir/core/module_header.h"
 
 namespace hlod {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/opcode.h"
-#include "ir/shape.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/opcode.h"
+#include "ir/core/shape.h"
 
 namespace hlod::verify {
 

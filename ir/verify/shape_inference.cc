@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/error.h"
 #include "ir/verify/rules/rules.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

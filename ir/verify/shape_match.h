@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "ir/shape.h"
+#include "ir/core/shape.h"
 
 namespace hlod::verify {
 

@@ -1,7 +1,7 @@
 // Shardings against shapes and devices. Whether one makes sense by itself is the parser's matter.
 #include <algorithm>
 
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 #include "ir/verify/structure.h"
 
 namespace hlod::verify {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "ir/diagnostic.h"
-#include "ir/module.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

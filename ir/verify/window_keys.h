@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/attribute.h"
+#include "ir/core/attribute.h"
 
 namespace hlod {
 

@@ -1,8 +1,8 @@
-#include "daemon/plugins/backlog.h"
+#include "plugins/host/backlog.h"
 
 #include <algorithm>
 
-#include "daemon/plugins/pass.h"
+#include "plugins/host/pass.h"
 
 namespace hlod {
 namespace {

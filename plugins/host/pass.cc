@@ -1,4 +1,4 @@
-#include "daemon/plugins/pass.h"
+#include "plugins/host/pass.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

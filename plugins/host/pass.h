@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/change_feed.h"
+#include "ir/core/change_feed.h"
 
 namespace hlod {
 

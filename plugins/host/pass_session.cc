@@ -1,4 +1,4 @@
-#include "daemon/plugins/pass_session.h"
+#include "plugins/host/pass_session.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <chrono>
 
-#include "daemon/plugins/host/call.h"
-#include "daemon/plugins/isolation/worker.h"
-#include "daemon/plugins/reproducer.h"
-#include "daemon/plugins/validate_pass.h"
 #include "daemon/workspace/diagnostics.h"
-#include "ir/error.h"
-#include "ir/text/printer.h"
-#include "protocol/unicode.h"
+#include "ir/syntax/printer.h"
+#include "plugins/host/api/call.h"
+#include "plugins/host/isolation/worker.h"
+#include "plugins/host/reproducer.h"
+#include "plugins/host/validate_pass.h"
+#include "support/error.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {

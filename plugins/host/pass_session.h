@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "daemon/plugins/run_passes.h"
-#include "ir/transaction.h"
+#include "daemon/workspace/run_passes.h"
+#include "ir/core/transaction.h"
 
 namespace hlod {
 

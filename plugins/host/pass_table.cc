@@ -1,11 +1,11 @@
-#include "daemon/plugins/pass_table.h"
+#include "plugins/host/pass_table.h"
 
 #include <algorithm>
 
-#include "daemon/plugins/host/library.h"
-#include "daemon/system/log.h"
-#include "ir/error.h"
-#include "ir/suggest.h"
+#include "plugins/host/api/library.h"
+#include "support/error.h"
+#include "support/io/log.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/plugins/plugin.h"
+#include "plugins/host/plugin.h"
 
 namespace hlod {
 

@@ -1,12 +1,12 @@
-#include "daemon/plugins/pipeline.h"
+#include "plugins/host/pipeline.h"
 
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 
-#include "ir/limits.h"
-#include "ir/suggest.h"
-#include "ir/text/cursor.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/cursor.h"
+#include "support/suggest.h"
 
 namespace hlod {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/plugins/pass_table.h"
+#include "plugins/host/pass_table.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "daemon/plugins/plugin.h"
+#include "plugins/host/plugin.h"
 
 #include <elf.h>
 #include <sys/stat.h>
@@ -7,10 +7,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "daemon/plugins/isolation/worker.h"
-#include "daemon/system/files.h"
-#include "daemon/system/paths.h"
-#include "ir/error.h"
+#include "plugins/host/isolation/worker.h"
+#include "support/error.h"
+#include "support/io/files.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

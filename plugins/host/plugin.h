@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "cache/digest.h"
-#include "daemon/plugins/isolation/limits.h"
-#include "daemon/plugins/pass.h"
+#include "plugins/host/isolation/limits.h"
+#include "plugins/host/pass.h"
 
 namespace hlod {
 

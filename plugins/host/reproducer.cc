@@ -1,4 +1,4 @@
-#include "daemon/plugins/reproducer.h"
+#include "plugins/host/reproducer.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "daemon/system/files.h"
-#include "daemon/system/paths.h"
-#include "ir/error.h"
-#include "ir/text/printer.h"
+#include "ir/syntax/printer.h"
+#include "support/error.h"
+#include "support/io/files.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "daemon/plugins/run_passes.h"
+#include "daemon/workspace/run_passes.h"
 
 namespace hlod {
 

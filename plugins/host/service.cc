@@ -1,11 +1,11 @@
-#include "daemon/plugins/service.h"
+#include "plugins/host/service.h"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "daemon/system/log.h"
-#include "daemon/system/paths.h"
-#include "ir/error.h"
+#include "support/error.h"
+#include "support/io/log.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

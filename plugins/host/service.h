@@ -10,8 +10,8 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/plugins/pass_table.h"
-#include "daemon/system/file_watcher.h"
+#include "plugins/host/pass_table.h"
+#include "support/io/file_watcher.h"
 
 namespace hlod {
 

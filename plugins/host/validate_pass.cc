@@ -1,10 +1,10 @@
-#include "daemon/plugins/validate_pass.h"
+#include "plugins/host/validate_pass.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
-#include "ir/error.h"
 #include "ir/eval/validation.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/plugins/pipeline.h"
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
+#include "plugins/host/pipeline.h"
 
 namespace hlod {
 

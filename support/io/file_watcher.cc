@@ -1,4 +1,4 @@
-#include "daemon/system/file_watcher.h"
+#include "support/io/file_watcher.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -11,7 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "daemon/system/paths.h"
+#include "support/io/paths.h"
 
 namespace hlod {
 namespace {

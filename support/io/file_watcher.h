@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "daemon/system/files.h"
+#include "support/io/files.h"
 
 namespace hlod {
 

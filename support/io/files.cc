@@ -1,4 +1,4 @@
-#include "daemon/system/files.h"
+#include "support/io/files.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -14,8 +14,8 @@
 #include <memory>
 #include <system_error>
 
-#include "ir/error.h"
-#include "ir/limits.h"
+#include "ir/core/limits.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

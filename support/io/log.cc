@@ -1,4 +1,4 @@
-#include "daemon/system/log.h"
+#include "support/io/log.h"
 
 #include <array>
 #include <atomic>

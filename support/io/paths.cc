@@ -1,4 +1,4 @@
-#include "daemon/system/paths.h"
+#include "support/io/paths.h"
 
 #include <cstdlib>
 #include <filesystem>

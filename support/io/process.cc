@@ -1,4 +1,4 @@
-#include "daemon/system/process.h"
+#include "support/io/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -7,7 +7,7 @@
 
 #include <cerrno>
 
-#include "daemon/system/files.h"
+#include "support/io/files.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "daemon/system/socket.h"
+#include "support/io/socket.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

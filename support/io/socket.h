@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "daemon/system/files.h"
+#include "support/io/files.h"
 
 namespace hlod {
 

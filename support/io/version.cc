@@ -1,4 +1,4 @@
-#include "daemon/system/version.h"
+#include "support/io/version.h"
 
 #include <absl/strings/escaping.h>
 #include <link.h>

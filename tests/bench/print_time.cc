@@ -3,9 +3,9 @@
 #include <chrono>
 #include <cstdio>
 
-#include "daemon/system/files.h"
-#include "ir/text/document.h"
-#include "ir/text/printer.h"
+#include "ir/document/document.h"
+#include "ir/syntax/printer.h"
+#include "support/io/files.h"
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;

@@ -5,7 +5,7 @@
 
 #include "daemon/server/connection.h"
 #include "daemon/server/server.h"
-#include "daemon/system/log.h"
+#include "support/io/log.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace hlod::test {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ir/error.h"
+#include "support/error.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace hlod::test {

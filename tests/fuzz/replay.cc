@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "daemon/system/files.h"
+#include "support/io/files.h"
 #include "tests/fuzz/fuzz.h"
 
 int main(int argc, char** argv) {

@@ -1,12 +1,12 @@
 // HLO text through the parser, the verifier, the analyses, the printer, the memory plan, the
 // evaluator and every bundled pass.
-#include "daemon/cli/findings.h"
-#include "daemon/memory/reports.h"
-#include "daemon/plugins/run_passes.h"
+#include "cli/findings.h"
+#include "daemon/reports/reports.h"
 #include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/run_passes.h"
 #include "ir/eval/evaluator.h"
 #include "ir/eval/sample_values.h"
-#include "ir/text/printer.h"
+#include "ir/syntax/printer.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace hlod::test {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/text/document.h"
+#include "ir/document/document.h"
 #include "ir/verify/verifier.h"
 
 namespace hlod::test {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 #include "ir/eval/indexing.h"
 #include "tests/support/random_terms.h"
 

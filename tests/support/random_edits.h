@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
 #include "tests/support/flow_module.h"
 
 namespace hlod::test {

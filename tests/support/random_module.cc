@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "ir/text/literal_text.h"
+#include "ir/syntax/literal_text.h"
 #include "tests/support/random_terms.h"
 
 namespace hlod::test {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/analyses.h"
-#include "ir/text/document.h"
+#include "analysis/flow/analyses.h"
+#include "ir/document/document.h"
 #include "ir/verify/verifier.h"
 
 namespace hlod::test {

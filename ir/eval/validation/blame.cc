@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/reversed.h"
 #include "ir/verify/verifier.h"
+#include "support/reversed.h"
 
 namespace hlod::eval {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ir/reversed.h"
+#include "support/reversed.h"
 
 namespace hlod::eval {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "ir/module.h"
-#include "ir/transaction.h"
+#include "ir/core/module.h"
+#include "ir/core/transaction.h"
 
 namespace hlod::eval {
 

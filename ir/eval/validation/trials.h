@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "ir/core/instruction.h"
 #include "ir/eval/comparison.h"
-#include "ir/instruction.h"
 
 namespace hlod::eval {
 

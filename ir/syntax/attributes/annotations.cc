@@ -6,8 +6,8 @@
 #include <array>
 #include <map>
 
-#include "ir/limits.h"
-#include "ir/text/attributes/values.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/attributes/values.h"
 
 namespace hlod::attribute_text {
 namespace {

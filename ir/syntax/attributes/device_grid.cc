@@ -1,4 +1,4 @@
-#include "ir/text/attributes/device_grid.h"
+#include "ir/syntax/attributes/device_grid.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ir/limits.h"
+#include "ir/core/limits.h"
 
 namespace hlod::attribute_text {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "ir/device_order.h"
-#include "ir/text/cursor.h"
+#include "ir/core/device_order.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod::attribute_text {
 

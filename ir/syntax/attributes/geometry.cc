@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/text/attributes/values.h"
+#include "ir/syntax/attributes/values.h"
 
 namespace hlod::attribute_text {
 namespace {

@@ -1,6 +1,6 @@
 // The lists of lists that collectives have.
-#include "ir/text/attributes/device_grid.h"
-#include "ir/text/attributes/values.h"
+#include "ir/syntax/attributes/device_grid.h"
+#include "ir/syntax/attributes/values.h"
 
 namespace hlod::attribute_text {
 namespace {

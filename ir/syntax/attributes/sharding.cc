@@ -8,9 +8,9 @@
 #include <numeric>
 #include <vector>
 
-#include "ir/text/attributes/device_grid.h"
-#include "ir/text/attributes/values.h"
-#include "ir/text/list_separator.h"
+#include "ir/syntax/attributes/device_grid.h"
+#include "ir/syntax/attributes/values.h"
+#include "ir/syntax/list_separator.h"
 
 namespace hlod::attribute_text {
 namespace {

@@ -11,11 +11,11 @@
 #include <cmath>
 #include <limits>
 
-#include "ir/limits.h"
-#include "ir/suggest.h"
-#include "ir/text/attributes/values.h"
-#include "ir/text/literal_text.h"
-#include "ir/text/shape_parser.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/attributes/values.h"
+#include "ir/syntax/literal_text.h"
+#include "ir/syntax/shape_parser.h"
+#include "support/suggest.h"
 
 namespace hlod::attribute_text {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "ir/shape.h"
-#include "ir/text/cursor.h"
+#include "ir/core/shape.h"
+#include "ir/syntax/cursor.h"
 
 namespace hlod::attribute_text {
 

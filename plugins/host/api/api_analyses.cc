@@ -1,5 +1,5 @@
 // The ABI's functions for dataflow, points-to, alias and sharing.
-#include "daemon/plugins/host/binding.h"
+#include "plugins/host/api/binding.h"
 
 namespace hlod {
 

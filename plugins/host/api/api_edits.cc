@@ -1,11 +1,11 @@
 // The ABI's functions that change the module.
 #include <absl/strings/str_cat.h>
 
-#include "daemon/plugins/host/attribute_values.h"
-#include "daemon/plugins/host/binding.h"
-#include "daemon/plugins/host/well_formed.h"
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
 #include "ir/verify/shape_inference.h"
+#include "plugins/host/api/attribute_values.h"
+#include "plugins/host/api/binding.h"
+#include "plugins/host/api/well_formed.h"
 
 namespace hlod {
 namespace {

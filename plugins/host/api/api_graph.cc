@@ -1,8 +1,8 @@
 // The ABI's functions that read computations and instructions.
-#include "daemon/plugins/host/binding.h"
-#include "daemon/plugins/host/ordering.h"
-#include "daemon/plugins/host/sameness.h"
-#include "ir/text/printer.h"
+#include "ir/syntax/printer.h"
+#include "plugins/host/api/binding.h"
+#include "plugins/host/api/ordering.h"
+#include "plugins/host/api/sameness.h"
 
 namespace hlod {
 namespace {

@@ -1,9 +1,9 @@
 // The ABI's functions for liveness and copies.
 #include "analysis/memory/copies.h"
 #include "analysis/memory/liveness.h"
-#include "daemon/plugins/host/binding.h"
-#include "ir/remembered.h"
+#include "ir/core/remembered.h"
 #include "ir/verify/contiguous_slice.h"
+#include "plugins/host/api/binding.h"
 
 namespace hlod {
 namespace {

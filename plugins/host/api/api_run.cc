@@ -1,9 +1,9 @@
 // The ABI's functions for options, remarks, changes and the module's header.
 #include <absl/strings/numbers.h>
 
-#include "daemon/plugins/host/binding.h"
-#include "daemon/plugins/host/ordering.h"
-#include "ir/reversed.h"
+#include "plugins/host/api/binding.h"
+#include "plugins/host/api/ordering.h"
+#include "support/reversed.h"
 
 namespace hlod {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <cstring>
 
-#include "daemon/plugins/host/binding.h"
-#include "daemon/plugins/host/well_formed.h"
 #include "ir/eval/evaluator.h"
-#include "ir/text/literal_text.h"
-#include "ir/text/shape_parser.h"
+#include "ir/syntax/literal_text.h"
+#include "ir/syntax/shape_parser.h"
+#include "plugins/host/api/binding.h"
+#include "plugins/host/api/well_formed.h"
 
 namespace hlod {
 namespace {

@@ -1,11 +1,11 @@
-#include "daemon/plugins/host/attribute_values.h"
+#include "plugins/host/api/attribute_values.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 
-#include "ir/text/attribute_parser.h"
+#include "ir/syntax/attribute_parser.h"
 
 namespace hlod {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hlod/abi_types.h"
-#include "ir/opcode.h"
+#include "ir/core/opcode.h"
 
 namespace hlod {
 

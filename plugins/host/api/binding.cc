@@ -1,4 +1,4 @@
-#include "daemon/plugins/host/binding.h"
+#include "plugins/host/api/binding.h"
 
 #include <absl/strings/str_cat.h>
 

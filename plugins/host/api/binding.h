@@ -10,8 +10,8 @@
 #include <optional>
 #include <type_traits>
 
-#include "daemon/plugins/host/run.h"
-#include "ir/error.h"
+#include "plugins/host/api/run.h"
+#include "support/error.h"
 
 namespace hlod {
 

@@ -1,8 +1,8 @@
-#include "daemon/plugins/host/call.h"
+#include "plugins/host/api/call.h"
 
-#include "daemon/plugins/host/binding.h"
-#include "daemon/plugins/host/run.h"
-#include "ir/error.h"
+#include "plugins/host/api/binding.h"
+#include "plugins/host/api/run.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "analysis/analyses.h"
-#include "daemon/plugins/pass.h"
-#include "ir/transaction.h"
+#include "analysis/flow/analyses.h"
+#include "ir/core/transaction.h"
+#include "plugins/host/pass.h"
 
 namespace hlod {
 

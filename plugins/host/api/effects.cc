@@ -1,4 +1,4 @@
-#include "daemon/plugins/host/effects.h"
+#include "plugins/host/api/effects.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "ir/module.h"
+#include "ir/core/module.h"
 
 namespace hlod {
 

@@ -1,10 +1,10 @@
-#include "daemon/plugins/host/handles.h"
+#include "plugins/host/api/handles.h"
 
 #include <absl/strings/str_cat.h>
 
 #include <atomic>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

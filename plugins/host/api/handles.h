@@ -8,8 +8,8 @@
 #include <memory>
 #include <vector>
 
-#include "daemon/plugins/host/library.h"
-#include "ir/module.h"
+#include "ir/core/module.h"
+#include "plugins/host/api/library.h"
 
 namespace hlod {
 

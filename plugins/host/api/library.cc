@@ -1,4 +1,4 @@
-#include "daemon/plugins/host/library.h"
+#include "plugins/host/api/library.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
@@ -8,8 +8,8 @@
 #include <set>
 #include <span>
 
-#include "ir/error.h"
-#include "ir/text/cursor.h"
+#include "ir/syntax/cursor.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

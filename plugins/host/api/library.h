@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/plugins/pass.h"
 #include "hlod/abi.h"
-#include "ir/opcode.h"
+#include "ir/core/opcode.h"
+#include "plugins/host/pass.h"
 
 namespace hlod {
 

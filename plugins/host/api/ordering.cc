@@ -1,11 +1,11 @@
-#include "daemon/plugins/host/ordering.h"
+#include "plugins/host/api/ordering.h"
 
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 
-#include "daemon/plugins/host/well_formed.h"
-#include "ir/error.h"
+#include "plugins/host/api/well_formed.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -1,10 +1,10 @@
 // Putting one instruction in the place of another.
 #include <algorithm>
 
-#include "daemon/plugins/host/ordering.h"
-#include "daemon/plugins/host/rewriter.h"
-#include "daemon/plugins/host/well_formed.h"
-#include "ir/error.h"
+#include "plugins/host/api/ordering.h"
+#include "plugins/host/api/rewriter.h"
+#include "plugins/host/api/well_formed.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

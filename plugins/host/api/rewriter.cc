@@ -1,14 +1,14 @@
-#include "daemon/plugins/host/rewriter.h"
+#include "plugins/host/api/rewriter.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
-#include "daemon/plugins/host/ordering.h"
-#include "daemon/plugins/host/well_formed.h"
-#include "ir/error.h"
-#include "ir/limits.h"
+#include "ir/core/limits.h"
+#include "plugins/host/api/ordering.h"
+#include "plugins/host/api/well_formed.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <string_view>
 
-#include "daemon/plugins/host/effects.h"
-#include "ir/module.h"
+#include "ir/core/module.h"
+#include "plugins/host/api/effects.h"
 
 namespace hlod {
 

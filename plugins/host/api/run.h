@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "analysis/analyses.h"
-#include "daemon/plugins/host/call.h"
-#include "daemon/plugins/host/handles.h"
-#include "daemon/plugins/host/library.h"
-#include "daemon/plugins/host/rewriter.h"
-#include "daemon/plugins/pass.h"
-#include "daemon/workspace/attachments.h"
-#include "ir/transaction.h"
+#include "analysis/flow/analyses.h"
+#include "ir/core/transaction.h"
+#include "plugins/host/api/call.h"
+#include "plugins/host/api/handles.h"
+#include "plugins/host/api/library.h"
+#include "plugins/host/api/rewriter.h"
+#include "plugins/host/pass.h"
+#include "support/attachments.h"
 
 namespace hlod {
 

@@ -1,8 +1,8 @@
-#include "daemon/plugins/host/well_formed.h"
+#include "plugins/host/api/well_formed.h"
 
 #include <absl/strings/str_cat.h>
 
-#include "ir/error.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {

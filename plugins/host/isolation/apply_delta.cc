@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "daemon/plugins/host/ordering.h"
-#include "daemon/plugins/isolation/delta.h"
-#include "ir/limits.h"
-#include "ir/text/header_parser.h"
-#include "ir/text/shape_parser.h"
+#include "ir/core/limits.h"
+#include "ir/syntax/header_parser.h"
+#include "ir/syntax/shape_parser.h"
+#include "plugins/host/api/ordering.h"
+#include "plugins/host/isolation/delta.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/plugins/isolation/channel.h"
+#include "plugins/host/isolation/channel.h"
 
 #include <poll.h>
 #include <sys/socket.h>

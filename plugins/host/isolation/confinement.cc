@@ -1,4 +1,4 @@
-#include "daemon/plugins/isolation/confinement.h"
+#include "plugins/host/isolation/confinement.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -16,9 +16,9 @@
 #include <iostream>
 #include <optional>
 
-#include "daemon/plugins/isolation/channel.h"
-#include "daemon/system/files.h"
-#include "ir/error.h"
+#include "plugins/host/isolation/channel.h"
+#include "support/error.h"
+#include "support/io/files.h"
 
 namespace hlod {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "daemon/plugins/isolation/limits.h"
+#include "plugins/host/isolation/limits.h"
 
 namespace hlod {
 

@@ -4,8 +4,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "daemon/system/record.h"
-#include "ir/module.h"
+#include "ir/core/module.h"
+#include "support/record.h"
 
 namespace hlod {
 

@@ -1,7 +1,7 @@
-#include "daemon/plugins/isolation/delta_recorder.h"
+#include "plugins/host/isolation/delta_recorder.h"
 
-#include "daemon/plugins/host/well_formed.h"
-#include "ir/error.h"
+#include "plugins/host/api/well_formed.h"
+#include "support/error.h"
 
 namespace hlod {
 

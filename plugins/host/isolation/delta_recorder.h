@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/plugins/isolation/delta.h"
+#include "plugins/host/isolation/delta.h"
 
 namespace hlod {
 

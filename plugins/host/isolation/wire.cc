@@ -1,4 +1,4 @@
-#include "daemon/plugins/isolation/wire.h"
+#include "plugins/host/isolation/wire.h"
 
 namespace hlod {
 namespace {

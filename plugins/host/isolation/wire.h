@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "daemon/plugins/pass.h"
-#include "daemon/system/record.h"
+#include "plugins/host/pass.h"
+#include "support/record.h"
 
 namespace hlod {
 

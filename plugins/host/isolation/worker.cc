@@ -1,4 +1,4 @@
-#include "daemon/plugins/isolation/worker.h"
+#include "plugins/host/isolation/worker.h"
 
 #include <absl/strings/ascii.h>
 #include <sys/socket.h>
@@ -6,12 +6,12 @@
 
 #include <array>
 
-#include "daemon/plugins/host/well_formed.h"
-#include "daemon/plugins/isolation/channel.h"
-#include "daemon/plugins/isolation/delta.h"
-#include "daemon/plugins/isolation/wire.h"
-#include "daemon/system/process.h"
-#include "ir/error.h"
+#include "plugins/host/api/well_formed.h"
+#include "plugins/host/isolation/channel.h"
+#include "plugins/host/isolation/delta.h"
+#include "plugins/host/isolation/wire.h"
+#include "support/error.h"
+#include "support/io/process.h"
 
 namespace hlod {
 namespace {

@@ -7,11 +7,11 @@
 #include <optional>
 #include <string_view>
 
-#include "daemon/plugins/isolation/confinement.h"
-#include "daemon/plugins/pass.h"
-#include "daemon/system/files.h"
-#include "daemon/system/record.h"
-#include "ir/module.h"
+#include "ir/core/module.h"
+#include "plugins/host/isolation/confinement.h"
+#include "plugins/host/pass.h"
+#include "support/io/files.h"
+#include "support/record.h"
 
 namespace hlod {
 

@@ -1,4 +1,4 @@
-#include "daemon/plugins/isolation/worker_main.h"
+#include "plugins/host/isolation/worker_main.h"
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
@@ -8,14 +8,14 @@
 #include <csignal>
 
 #include "cache/digest.h"
-#include "daemon/plugins/host/call.h"
-#include "daemon/plugins/host/library.h"
-#include "daemon/plugins/isolation/channel.h"
-#include "daemon/plugins/isolation/confinement.h"
-#include "daemon/plugins/isolation/delta_recorder.h"
-#include "daemon/plugins/isolation/wire.h"
-#include "daemon/system/files.h"
-#include "ir/error.h"
+#include "plugins/host/api/call.h"
+#include "plugins/host/api/library.h"
+#include "plugins/host/isolation/channel.h"
+#include "plugins/host/isolation/confinement.h"
+#include "plugins/host/isolation/delta_recorder.h"
+#include "plugins/host/isolation/wire.h"
+#include "support/error.h"
+#include "support/io/files.h"
 
 namespace hlod {
 namespace {

@@ -1,6 +1,6 @@
-#include "daemon/plugins/host/ordering.h"
-#include "daemon/plugins/isolation/delta.h"
-#include "ir/text/printer.h"
+#include "ir/syntax/printer.h"
+#include "plugins/host/api/ordering.h"
+#include "plugins/host/isolation/delta.h"
 
 namespace hlod {
 namespace {

@@ -10,8 +10,8 @@
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/text_diff.h"
 #include "protocol/json.h"
-#include "protocol/unicode.h"
 #include "protocol/uri.h"
+#include "support/unicode.h"
 #include "tests/support/rounds.h"
 
 namespace hlod {

@@ -1,16 +1,16 @@
 #include <absl/strings/str_split.h>
 #include <gtest/gtest.h>
 
-#include "daemon/plugins/host/rewriter.h"
-#include "daemon/plugins/host/sameness.h"
-#include "daemon/plugins/host/well_formed.h"
-#include "daemon/plugins/isolation/delta.h"
-#include "daemon/plugins/unified_diff.h"
 #include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/unified_diff.h"
 #include "hlod/vocabulary.h"
-#include "ir/error.h"
-#include "ir/text/printer.h"
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
+#include "ir/syntax/printer.h"
+#include "plugins/host/api/rewriter.h"
+#include "plugins/host/api/sameness.h"
+#include "plugins/host/api/well_formed.h"
+#include "plugins/host/isolation/delta.h"
+#include "support/error.h"
 #include "tests/support/random_edits.h"
 
 namespace hlod {

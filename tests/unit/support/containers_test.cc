@@ -4,9 +4,9 @@
 #include <map>
 #include <random>
 
-#include "ir/module.h"
-#include "ir/text/characters.h"
-#include "ir/text/segment_tree.h"
+#include "ir/core/module.h"
+#include "ir/document/segment_tree.h"
+#include "ir/syntax/characters.h"
 
 namespace hlod {
 namespace {

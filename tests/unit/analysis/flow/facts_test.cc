@@ -1,8 +1,8 @@
 // What the facts are: a small module for each kind of behaviour.
 #include <gtest/gtest.h>
 
-#include "analysis/call_graph.h"
-#include "analysis/in_place.h"
+#include "analysis/flow/call_graph.h"
+#include "analysis/flow/in_place.h"
 #include "tests/support/documents.h"
 #include "tests/support/session.h"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
 #include "tests/support/awkward_modules.h"
 #include "tests/support/documents.h"
 #include "tests/support/random_edits.h"

@@ -4,10 +4,10 @@
 #include <gtest/gtest.h>
 
 #include "analysis/memory/liveness.h"
-#include "daemon/plugins/run_passes.h"
-#include "ir/limits.h"
+#include "daemon/workspace/run_passes.h"
+#include "ir/core/limits.h"
 #include "tests/support/random_module.h"
-#include "tests/unit/eval/helpers.h"
+#include "tests/unit/ir/eval/helpers.h"
 
 namespace hlod::test {
 namespace {

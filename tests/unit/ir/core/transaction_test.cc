@@ -1,9 +1,9 @@
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
 
 #include <gtest/gtest.h>
 
-#include "ir/text/printer.h"
-#include "ir/text/text_edits.h"
+#include "ir/document/text_edits.h"
+#include "ir/syntax/printer.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "ir/text/document.h"
+#include "ir/document/document.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -6,8 +6,8 @@
 
 #include <random>
 
-#include "ir/error.h"
-#include "ir/text/source_file.h"
+#include "ir/syntax/source_file.h"
+#include "support/error.h"
 #include "tests/support/rounds.h"
 
 namespace hlod {

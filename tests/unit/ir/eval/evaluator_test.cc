@@ -6,9 +6,9 @@
 #include <set>
 
 #include "ir/eval/comparison.h"
-#include "ir/text/literal_text.h"
+#include "ir/syntax/literal_text.h"
 #include "tests/support/random_module.h"
-#include "tests/unit/eval/helpers.h"
+#include "tests/unit/ir/eval/helpers.h"
 
 namespace hlod::test {
 namespace {

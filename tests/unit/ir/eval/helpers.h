@@ -5,10 +5,10 @@
 #include <memory>
 #include <string>
 
-#include "ir/error.h"
 #include "ir/eval/comparison.h"
 #include "ir/eval/evaluator.h"
 #include "ir/eval/sample_values.h"
+#include "support/error.h"
 #include "tests/support/documents.h"
 
 namespace hlod::test {

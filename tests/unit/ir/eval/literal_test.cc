@@ -3,13 +3,13 @@
 
 #include <cmath>
 
-#include "ir/element_codec.h"
+#include "ir/core/element_codec.h"
 #include "ir/eval/comparison.h"
 #include "ir/eval/npy.h"
 #include "ir/eval/sample_values.h"
-#include "ir/text/literal_text.h"
-#include "ir/text/shape_parser.h"
-#include "tests/unit/eval/helpers.h"
+#include "ir/syntax/literal_text.h"
+#include "ir/syntax/shape_parser.h"
+#include "tests/unit/ir/eval/helpers.h"
 
 namespace hlod::test {
 namespace {

@@ -1,11 +1,11 @@
 // Every bundled pass, on random modules.
 #include <gtest/gtest.h>
 
-#include "daemon/plugins/run_passes.h"
+#include "daemon/workspace/run_passes.h"
 #include "ir/eval/comparison.h"
 #include "tests/support/random_module.h"
 #include "tests/support/rounds.h"
-#include "tests/unit/eval/helpers.h"
+#include "tests/unit/ir/eval/helpers.h"
 
 namespace hlod::test {
 namespace {

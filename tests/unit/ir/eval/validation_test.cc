@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/unit/eval/helpers.h"
+#include "tests/unit/ir/eval/helpers.h"
 
 namespace hlod::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "ir/attribute_views.h"
-#include "ir/text/attribute_parser.h"
+#include "ir/core/attribute_views.h"
+#include "ir/syntax/attribute_parser.h"
 
 namespace hlod {
 namespace {

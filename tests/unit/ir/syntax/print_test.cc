@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "ir/text/document.h"
-#include "ir/text/printer.h"
+#include "ir/document/document.h"
+#include "ir/syntax/printer.h"
 #include "tests/support/documents.h"
 
 namespace hlod::test {

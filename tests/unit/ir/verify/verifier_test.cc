@@ -10,11 +10,11 @@
 #include <random>
 #include <set>
 
-#include "ir/error.h"
-#include "ir/text/document.h"
-#include "ir/transaction.h"
+#include "ir/core/transaction.h"
+#include "ir/document/document.h"
 #include "ir/verify/contiguous_slice.h"
 #include "ir/verify/shape_inference.h"
+#include "support/error.h"
 #include "tests/support/documents.h"
 
 namespace hlod::test {
