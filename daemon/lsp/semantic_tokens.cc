@@ -65,7 +65,7 @@ Json tokens_in_range(Call& call) {
       // Every token is ASCII, so its length is the same in any encoding.
       data.insert(data.end(),
                   {at.line - last.line, at.column - (at.line == last.line ? last.column : 0),
-                   span.end - span.begin, int{type}, modifiers});
+                   span.end - span.begin, static_cast<int>(type), modifiers});
       last = at;
     }
   }
