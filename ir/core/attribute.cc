@@ -2,51 +2,57 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "support/text_hash.h"
 
 namespace hlod {
 namespace {
 
-// clang-format off
-constexpr auto kNames = std::to_array<std::string_view>({
-    "algorithm", "api_version", "async_execution_thread", "backend_config", "batch_group_count",
-    "channel_id", "collapsed_slice_dims", "constrain_layout", "cross_program_prefetch_index",
-    "custom_call_has_side_effect", "custom_call_target", "delta", "dim_labels", "dimensions",
-    "direction", "distribution", "domain", "dynamic_slice_sizes", "epsilon", "exponent_bits",
-    "feature_group_count", "feature_index", "fft_length", "fft_type", "frontend_attributes",
-    "index", "index_vector_dim", "indices_are_sorted", "infeed_config", "inferred_dimension",
-    "input_batching_dims", "inserted_window_dims", "iota_dimension", "is_associative",
-    "is_composite", "is_host_transfer", "is_reverse", "is_stable", "k", "kind", "largest",
-    "left_side", "lhs_batch_dims", "lhs_contracting_dims", "lhs_ragged_dims", "literal", "lower",
-    "mantissa_bits", "metadata", "mode", "offset_dims", "operand_batching_dims",
-    "operand_layout_constraints", "operand_precision", "origin", "outfeed_config", "outfeed_shape",
-    "output_to_operand_aliasing", "padding", "padding_type", "parameter_replication",
-    "replica_groups", "result_accuracy", "rhs_batch_dims", "rhs_contracting_dims", "rhs_group_dims",
-    "scatter_dims_to_operand_dims", "scatter_indices_batching_dims", "schedule", "sharding",
-    "slice", "slice_sizes", "source_target_pairs", "start_index_map", "start_indices_batching_dims",
-    "statistics", "transpose_a", "type", "unique_indices", "unit_diagonal", "update_window_dims",
-    "use_global_device_ids", "window", "body", "branch_computations", "called_computations",
-    "calls", "condition", "false_computation", "scatter", "select", "to_apply", "true_computation",
-    "control-predecessors", "opcode", "unknown",
-});
-// clang-format on
-static_assert(kNames.size() == static_cast<size_t>(Attr::kUnknown) + 1);
+constexpr std::array<AttributeInfo, kAttributeCount> kAttributeRows = {{
+#define HLOD_ATTRIBUTE(id, name, form, field, usual) {name, AttributeForm::form, field, usual},
+#define HLOD_COMMON_ATTRIBUTE(id, name, form, field, usual) \
+  {name, AttributeForm::form, field, usual, true},
+#define HLOD_EDGE_ATTRIBUTE(id, name) {name},
+#include "ir/core/attributes.def"
+    {"opcode"},
+    {"unknown"},
+}};
 
 }  // namespace
 
-std::string_view name_of(Attr key) { return kNames[static_cast<size_t>(key)]; }
+const AttributeInfo& info(Attr key) { return kAttributeRows[static_cast<size_t>(key)]; }
+
+std::span<const Keyword> keywords_of(Attr key) {
+  static const auto kByKey = [] {
+    std::array<std::vector<Keyword>, kAttributeCount> by_key;
+#define HLOD_KEYWORD(attribute, word, number) \
+  by_key[static_cast<size_t>(Attr::attribute)].push_back({word, number});
+#include "ir/core/attributes.def"
+    return by_key;
+  }();
+  return kByKey[static_cast<size_t>(key)];
+}
 
 std::optional<Attr> attribute_named(std::string_view name) {
   static const auto kByName = [] {
     TextMap<std::string_view, Attr> by_name;
     for (size_t i = 0; i <= static_cast<size_t>(Attr::kControlPredecessors); ++i) {
-      by_name.emplace(kNames[i], static_cast<Attr>(i));
+      by_name.emplace(kAttributeRows[i].name, static_cast<Attr>(i));
     }
     return by_name;
   }();
   const auto found = kByName.find(name);
   return found == kByName.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Attribute* Attributes::find_unknown_value(Attr key) const {
+  for (const Attribute& attribute : *this) {
+    if (attribute.key() != Attr::kUnknown) continue;
+    const std::string_view text = attribute.text();
+    if (text.substr(0, text.find('=')) == name_of(key)) return &attribute;
+  }
+  return nullptr;
 }
 
 const Ints& Attributes::ints(Attr key) const {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,37 +14,52 @@
 
 namespace hlod {
 
-// Named as in the text.
-// clang-format off
 enum class Attr : uint8_t {
-  kAlgorithm, kApiVersion, kAsyncExecutionThread, kBackendConfig, kBatchGroupCount, kChannelId,
-  kCollapsedSliceDims, kConstrainLayout, kCrossProgramPrefetchIndex, kCustomCallHasSideEffect,
-  kCustomCallTarget, kDelta, kDimLabels, kDimensions, kDirection, kDistribution, kDomain,
-  kDynamicSliceSizes, kEpsilon, kExponentBits, kFeatureGroupCount, kFeatureIndex, kFftLength,
-  kFftType, kFrontendAttributes, kIndex, kIndexVectorDim, kIndicesAreSorted, kInfeedConfig,
-  kInferredDimension, kInputBatchingDims, kInsertedWindowDims, kIotaDimension, kIsAssociative,
-  kIsComposite, kIsHostTransfer, kIsReverse, kIsStable, kK, kKind, kLargest, kLeftSide,
-  kLhsBatchDims, kLhsContractingDims, kLhsRaggedDims, kLiteral, kLower, kMantissaBits, kMetadata,
-  kMode, kOffsetDims, kOperandBatchingDims, kOperandLayoutConstraints, kOperandPrecision, kOrigin,
-  kOutfeedConfig, kOutfeedShape, kOutputToOperandAliasing, kPadding, kPaddingType,
-  kParameterReplication, kReplicaGroups, kResultAccuracy, kRhsBatchDims, kRhsContractingDims,
-  kRhsGroupDims, kScatterDimsToOperandDims, kScatterIndicesBatchingDims, kSchedule, kSharding,
-  kSlice, kSliceSizes, kSourceTargetPairs, kStartIndexMap, kStartIndicesBatchingDims, kStatistics,
-  kTransposeA, kType, kUniqueIndices, kUnitDiagonal, kUpdateWindowDims, kUseGlobalDeviceIds,
-  kWindow,
-  // These name computations or instructions, so an instruction holds them as edges.
-  kBody, kBranchComputations, kCalledComputations, kCalls, kCondition, kFalseComputation, kScatter,
-  kSelect, kToApply, kTrueComputation, kControlPredecessors,
+#define HLOD_ATTRIBUTE(id, ...) id,
+#define HLOD_EDGE_ATTRIBUTE(id, name) id,
+#include "ir/core/attributes.def"
   kOpaqueOpcode,  // The name of an opcode that we do not know. Not printed as an attribute.
-  kUnknown,       // Its text is the whole `key=value`, as written.
+  kUnknown,       // Its key or its value is new to us. Its text is the whole `key=value`.
+};
+inline constexpr int kAttributeCount = static_cast<int>(Attr::kUnknown) + 1;
+
+// How a value is written.
+// clang-format off
+enum class AttributeForm : uint8_t {
+  kInteger, kIntegers, kFlag, kFlags, kFloat, kString, kKeyword, kKeywords,
+  kDictionary, kDimLabels, kDomain, kLiteral, kMetadata, kOrigin, kOutputAliases, kPadding, kPairs,
+  kReplicaGroups, kResultAccuracy, kShape, kShapes, kSharding, kSlice, kSliceSizes, kSparsity,
+  kStatistics, kStringOrJson, kWindow,
+  kAsWritten,
 };
 // clang-format on
+
+// A row of attributes.def.
+struct AttributeInfo {
+  std::string_view name;
+  AttributeForm form = AttributeForm::kAsWritten;
+  int proto_field = 0;
+  std::string_view default_text;
+  bool is_common = false;
+};
+const AttributeInfo& info(Attr key);
+
+struct Keyword {
+  std::string_view name;
+  int number;
+};
+std::span<const Keyword> keywords_of(Attr key);
+
+// Whether every opcode may have it, as with `metadata`.
+inline bool is_common_attribute(Attr key) {
+  return info(key).is_common || key == Attr::kControlPredecessors;
+}
 inline bool names_callees(Attr key) { return key >= Attr::kBody && key <= Attr::kTrueComputation; }
 inline bool lists_callees(Attr key) {  // In braces.
   return key == Attr::kBranchComputations || key == Attr::kCalledComputations;
 }
 
-std::string_view name_of(Attr key);
+inline std::string_view name_of(Attr key) { return info(key).name; }
 std::optional<Attr> attribute_named(std::string_view name);
 
 // One immutable value, shared by the instructions that have it.
@@ -88,6 +104,8 @@ class Attributes {
     return nullptr;
   }
   bool has(Attr key) const { return find(key) != nullptr; }
+  // The kUnknown that stands for `key`, whose value we do not know. `find(key)` is then null.
+  const Attribute* find_unknown_value(Attr key) const;
 
   // Empty where the attribute is absent.
   const Ints& ints(Attr key) const;

@@ -3,11 +3,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
+#include <map>
+
 #include "ir/core/device_order.h"
-#include "ir/syntax/attribute_parser.h"
-#include "ir/syntax/attributes/values.h"
-#include "ir/syntax/cursor.h"
-#include "ir/syntax/shape_parser.h"
+#include "ir/core/quoting.h"
 
 namespace hlod {
 namespace {
@@ -31,21 +31,19 @@ std::vector<Ints> expand_iota_groups(IntSpan numbers) {
   return groups;
 }
 
-// Calls `visit` with each key and value, as written, of `{key=value key=value}`.
+// Calls `visit` with each key and value of `{key=value key=value}`, which is as the parser left it:
+// one space or comma stands between fields, and there are no comments.
 template <typename Visit>
-void for_each_field(std::string_view dictionary, Visit visit) {
-  Cursor cursor(dictionary);
-  if (!cursor.eat('{')) return;
-  while (!cursor.eat('}')) {
-    const std::string_view key = cursor.word();
-    cursor.expect('=');
-    visit(key, cursor.peek() == '{' ? attribute_text::read_json(cursor) : cursor.raw_value());
-    cursor.eat(',');
+void for_each_field(std::string_view rest, Visit visit) {
+  for (size_t equals = 0; (equals = rest.find('=')) != std::string_view::npos;) {
+    const std::string_view key = rest.substr(1, equals - 1);
+    rest.remove_prefix(equals + 1);
+    const size_t length = rest.starts_with('"')   ? quoted_length(rest)
+                          : rest.starts_with('{') ? json_length(rest)
+                                                  : rest.find_first_of(" ,}");
+    visit(key, rest.substr(0, length));
+    rest.remove_prefix(std::min(length, rest.size()));
   }
-}
-
-std::string unquoted(std::string_view value) {
-  return value.starts_with('"') ? unquote(value) : std::string(value);
 }
 
 }  // namespace
@@ -89,6 +87,14 @@ ConvolutionDimensions convolution_dimensions_of(const Attributes& attributes) {
           .output_spatial = Ints(output + 2, n.end())};
 }
 
+std::optional<Sparsity> sparsity_of(const Attributes& attributes, int64_t operand) {
+  const Ints& n = attributes.ints(Attr::kSparsityConfig);
+  for (size_t i = 0; i + 6 <= n.size(); i += 6) {
+    if (n[i] == operand) return Sparsity{n[i + 1], n[i + 2], n[i + 3], n[i + 4], n[i + 5]};
+  }
+  return std::nullopt;
+}
+
 std::vector<Ints> int_lists_of(const Attributes& attributes, Attr key) {
   IntSpan rest = attributes.ints(key);
   if (rest.empty()) return {};
@@ -113,25 +119,16 @@ std::vector<OutputAlias> output_aliases_of(const Attributes& attributes) {
 }
 
 std::string string_of(const Attributes& attributes, Attr key) {
-  return unquoted(attributes.text(key));
+  return unquote(attributes.text(key));
 }
 
 std::optional<std::string> field_of(const Attributes& attributes, Attr key,
                                     std::string_view field) {
   std::optional<std::string> found;
   for_each_field(attributes.text(key), [&](std::string_view name, std::string_view value) {
-    if (name == field) found = unquoted(value);
+    if (name == field) found = unquote(value);
   });
   return found;
-}
-
-std::vector<Shape> shapes_of(const Attributes& attributes, Attr key) {
-  if (!attributes.has(key)) return {};
-  Cursor cursor(attributes.text(key));
-  if (cursor.peek() != '{') return {parse_shape(cursor)};
-  std::vector<Shape> shapes;
-  cursor.list('{', '}', [&] { shapes.push_back(parse_shape(cursor)); });
-  return shapes;
 }
 
 bool is_marked_in_place(const Attributes& attributes) {
@@ -140,20 +137,17 @@ bool is_marked_in_place(const Attributes& attributes) {
 }
 
 void set_marked_in_place(Attributes& attributes, bool marked) {
-  std::vector<std::string> fields;
+  std::map<std::string, std::string> fields;
   for_each_field(attributes.text(Attr::kFrontendAttributes),
                  [&](std::string_view name, std::string_view value) {
-                   if (name != kInPlaceField)
-                     fields.push_back(std::string(name).append("=").append(value));
+                   if (name != kInPlaceField) fields.emplace(name, value);
                  });
-  if (marked) fields.push_back(std::string(kInPlaceField) + "=\"true\"");
+  if (marked) fields.emplace(kInPlaceField, quote("true"));
   attributes.erase(Attr::kFrontendAttributes);
   if (fields.empty()) return;
-  attributes.set(parse_attribute(absl::StrCat("{", absl::StrJoin(fields, ","), "}"),
-                                 Attr::kFrontendAttributes));
+  attributes.set({Attr::kFrontendAttributes,
+                  absl::StrCat("{", absl::StrJoin(fields, ",", absl::PairFormatter("=")), "}")});
 }
-
-Attribute integer_attribute(Attr key, int64_t value) { return {key, absl::StrCat(value), {value}}; }
 
 Attribute list_attribute(Attr key, Ints values) {
   std::string text = index_text(values);

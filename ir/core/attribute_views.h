@@ -35,6 +35,15 @@ struct ConvolutionDimensions {
 };
 ConvolutionDimensions convolution_dimensions_of(const Attributes& attributes);
 
+// One side of a convolution's `sparsity_config`: of each block along a dimension, only some
+// elements are stored. In `Attribute::ints`: for each sparse side, its number and then these
+// fields.
+struct Sparsity {
+  int64_t stored = 0, block_size = 0, dimension = 0, stride = 0;
+  int64_t indices_operand = -1;  // `idx`, where the text has it.
+};
+std::optional<Sparsity> sparsity_of(const Attributes& attributes, int64_t operand);
+
 // `replica_groups` in any notation, `source_target_pairs`, and a collective's `slice_sizes`.
 // In `Attribute::ints`: each list after its length. The notation `[2,4]<=[4,2]T(1,0)` is not
 // expanded there: it is its numbers as written, always with the permutation.
@@ -55,14 +64,11 @@ std::vector<OutputAlias> output_aliases_of(const Attributes& attributes);
 std::string string_of(const Attributes& attributes, Attr key);
 // A field of `metadata` or `frontend_attributes`, without quotes and escapes.
 std::optional<std::string> field_of(const Attributes& attributes, Attr key, std::string_view field);
-// The value of `outfeed_shape`, or the list in `operand_layout_constraints`.
-std::vector<Shape> shapes_of(const Attributes& attributes, Attr key);
 
 // `frontend_attributes={hlod_in_place="true"}`.
 bool is_marked_in_place(const Attributes& attributes);
 void set_marked_in_place(Attributes& attributes, bool marked);
 
-Attribute integer_attribute(Attr key, int64_t value);
 Attribute list_attribute(Attr key, Ints values);
 
 }  // namespace hlod

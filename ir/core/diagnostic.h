@@ -15,6 +15,13 @@ namespace hlod {
 // Numbered as in LSP.
 enum class Severity : uint8_t { kError = 1, kWarning = 2, kInformation = 3, kHint = 4 };
 
+// What an error puts in doubt, so that a report which does not depend on it can still run.
+enum class Impact : uint8_t {
+  kDataflow,    // Which values exist, their shapes, or where they go. Every report depends on it.
+  kArithmetic,  // What one operation computes from its operands.
+  kDevices,     // Which devices take part: shardings, replica groups and channels.
+};
+
 // Byte offsets into a document.
 struct Span {
   size_t begin = 0, end = 0;
@@ -53,6 +60,7 @@ struct BasicDiagnostic {
   std::string message;
   std::vector<Related> related;
   std::optional<std::string> fix;  // Text to put in place of `where`.
+  Impact impact = Impact::kDataflow;
   friend auto operator<=>(const BasicDiagnostic&, const BasicDiagnostic&) = default;
 };
 

@@ -5,25 +5,20 @@
 #include <bit>
 #include <cmath>
 
+#include "support/check.h"
+
 namespace hlod {
 namespace {
 
+// By ElementType.
 constexpr auto kFormats = std::to_array<FloatFormat>({
-    {2, 1, 1, FloatFormat::kNone},              // f4e2m1fn
-    {3, 4, 3, FloatFormat::kIeee},              // f8e3m4
-    {4, 3, 7, FloatFormat::kIeee},              // f8e4m3
-    {4, 3, 7, FloatFormat::kAllOnesNan},        // f8e4m3fn
-    {4, 3, 11, FloatFormat::kNegativeZeroNan},  // f8e4m3b11fnuz
-    {4, 3, 8, FloatFormat::kNegativeZeroNan},   // f8e4m3fnuz
-    {5, 2, 15, FloatFormat::kIeee},             // f8e5m2
-    {5, 2, 16, FloatFormat::kNegativeZeroNan},  // f8e5m2fnuz
-    {8, 0, 127, FloatFormat::kExponentOnly},    // f8e8m0fnu
-    {8, 7, 127, FloatFormat::kIeee},            // bf16
-    {5, 10, 15, FloatFormat::kIeee},            // f16
-    {8, 23, 127, FloatFormat::kIeee},           // f32
-    {11, 52, 1023, FloatFormat::kIeee},         // f64
+    FloatFormat{},
+#define HLOD_ELEMENT_TYPE(...) {},
+#define HLOD_FLOAT_TYPE(id, name, bits, number, exponent, mantissa, bias, specials) \
+  {exponent, mantissa, bias, FloatFormat::specials},
+#include "ir/core/element_types.def"
 });
-constexpr FloatFormat kDouble = kFormats.back();
+constexpr FloatFormat kDouble = kFormats[static_cast<size_t>(ElementType::kF64)];
 
 double power_of_two(int exponent) {
   return std::bit_cast<double>(static_cast<uint64_t>(exponent + kDouble.bias)
@@ -70,7 +65,8 @@ uint64_t FloatFormat::largest_finite_bits() const {
 }
 
 const FloatFormat& float_format(ElementType type) {
-  return kFormats[static_cast<size_t>(type) - static_cast<size_t>(ElementType::kF4E2M1FN)];
+  HLOD_DCHECK(is_float(type));
+  return kFormats[static_cast<size_t>(type)];
 }
 
 double decode_float(ElementType type, uint64_t bits) {

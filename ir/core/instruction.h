@@ -31,7 +31,11 @@ struct Instruction {
   ComputationId while_condition() const { return callees[1]; }
 };
 
-// Whether the instruction itself has an effect; its callees are not looked at.
+// Whether its opcode, an attribute, an attribute's value or a part of its shape is new to us.
+bool has_unknown_parts(const Instruction& instruction);
+
+// Whether the instruction itself has an effect, as any may that has an unknown opcode or attribute.
+// Its callees are not looked at.
 bool has_side_effect(const Instruction& instruction);
 
 }  // namespace hlod

@@ -42,6 +42,12 @@ Literal Literal::elided(Shape shape) {
   return result;
 }
 
+Literal Literal::as_written(Shape shape, std::string text) {
+  Literal result = elided(std::move(shape));
+  result.written_text_ = std::move(text);
+  return result;
+}
+
 bool Literal::is_elided() const {
   return elided_ || std::ranges::any_of(elements_, &Literal::is_elided);
 }

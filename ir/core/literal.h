@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "ir/core/shape.h"
@@ -20,9 +21,13 @@ class Literal {
   static Literal tuple(std::vector<Literal> elements);
   // `{...}`: a value that the dump left out. It has no bytes.
   static Literal elided(Shape shape);
+  // A value that is kept as its text: one of an element type that we do not know, or one number
+  // for a very large array. It counts as elided, but prints as it was written.
+  static Literal as_written(Shape shape, std::string text);
 
   const Shape& shape() const { return shape_; }
   bool is_elided() const;  // Or has an element that is.
+  const std::string& written_text() const { return written_text_; }
 
   std::span<const Literal> elements() const { return elements_; }
   std::span<const std::byte> bytes() const { return bytes_; }
@@ -44,6 +49,7 @@ class Literal {
   bool elided_ = false;
   std::vector<std::byte> bytes_;
   std::vector<Literal> elements_;
+  std::string written_text_;
 };
 
 }  // namespace hlod

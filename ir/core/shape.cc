@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "ir/core/limits.h"
+#include "support/check.h"
 #include "support/error.h"
 
 namespace hlod {
@@ -93,7 +94,7 @@ void append_layout(std::string& out, const Layout& layout) {
   notes += layout.index_types;
   if (layout.element_bits != 0) absl::StrAppend(&notes, "E(", layout.element_bits, ")");
   if (layout.memory_space != 0) absl::StrAppend(&notes, "S(", layout.memory_space, ")");
-  notes += layout.trailing_annotations;
+  absl::StrAppend(&notes, layout.trailing_annotations, layout.unknown_annotations);
   if (layout.minor_to_major.empty() && notes.empty()) return;
   absl::StrAppend(&out, "{", absl::StrJoin(layout.minor_to_major, ","), notes.empty() ? "" : ":",
                   notes, "}");
@@ -105,6 +106,10 @@ void append_shape(std::string& out, const Shape& shape, bool with_layout) {
   };
   if (shape.is_unknown()) {
     out += '?';
+  } else if (shape.is_unrecognized()) {
+    const size_t begin = out.size();
+    append_part(shape.storage());
+    out.replace(begin, name_of(shape.storage().type()).size(), shape.type_name());
   } else if (shape.is_buffer()) {
     out += "b(";
     append_part(shape.buffer_contents());
@@ -147,6 +152,9 @@ Shape::Shape(Rep rep) {
   const Layout& layout = rep.layout;
   rep.hash = absl::HashOf(rep.type, rep.dimensions, rep.dynamic, layout.minor_to_major,
                           layout.tiles, layout.memory_space, rep.elements);
+  rep.has_unrecognized_part = rep.type == ElementType::kUnrecognized ||
+                              !layout.unknown_annotations.empty() ||
+                              std::ranges::any_of(rep.elements, &Shape::has_unrecognized_part);
   rep_ = Shared<Rep>(std::move(rep));
 }
 
@@ -198,8 +206,16 @@ Shape Shape::token() { return Shape(Rep{.type = ElementType::kToken}); }
 Shape Shape::opaque() { return Shape(Rep{.type = ElementType::kOpaque}); }
 
 Shape Shape::buffer(Shape contents) {
-  if (!contents.is_array()) throw Error("a buffer must hold an array");
+  if (!contents.is_array() && !contents.is_unrecognized())
+    throw Error("a buffer must hold an array");
   return Shape(Rep{.type = ElementType::kBuffer, .elements = {std::move(contents)}});
+}
+
+Shape Shape::unrecognized(std::string type_name, Shape storage) {
+  HLOD_DCHECK(storage.is_array());
+  return Shape(Rep{.type = ElementType::kUnrecognized,
+                   .elements = {std::move(storage)},
+                   .type_name = std::move(type_name)});
 }
 
 Shape Shape::with_type(ElementType type) const {
@@ -269,7 +285,7 @@ const std::string& Shape::remembered_text(const LazyText& lazy, bool with_layout
 
 bool Shape::deep_equal(const Shape& a, const Shape& b) {
   const auto fields = [](const Rep& rep) {
-    return std::tie(rep.type, rep.dynamic, rep.dimensions, rep.layout, rep.elements);
+    return std::tie(rep.type, rep.dynamic, rep.dimensions, rep.layout, rep.elements, rep.type_name);
   };
   return fields(a.rep()) == fields(b.rep());
 }
@@ -278,6 +294,9 @@ bool equal_ignoring_layout(const Shape& a, const Shape& b) {
   if (a == b) return true;
   if (a.type() != b.type()) return false;
   if (a.is_buffer()) return equal_ignoring_layout(a.buffer_contents(), b.buffer_contents());
+  if (a.is_unrecognized()) {
+    return a.type_name() == b.type_name() && equal_ignoring_layout(a.storage(), b.storage());
+  }
   return a.dimensions() == b.dimensions() &&
          std::ranges::equal(a.elements(), b.elements(), equal_ignoring_layout);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -30,6 +31,7 @@ struct Layout {
   int64_t element_bits = 0;           // E(n); zero means the type's own width
   int64_t memory_space = 0;           // S(n)
   std::string trailing_annotations;   // SC(...), P(...) and M(n), as text
+  std::string unknown_annotations;    // Those that we do not know, as text
 
   static Layout row_major(size_t rank);
   friend bool operator==(const Layout&, const Layout&) = default;
@@ -50,6 +52,9 @@ class Shape {
   static Shape token();
   static Shape opaque();
   static Shape buffer(Shape contents);
+  // An array of an element type that we do not know. It is no array to `is_array`. `storage` has
+  // its dimensions and layout, and a known type that is as wide as the name suggests.
+  static Shape unrecognized(std::string type_name, Shape storage);
 
   ElementType type() const { return rep().type; }
   bool is_unknown() const { return !rep_; }
@@ -57,6 +62,9 @@ class Shape {
   bool is_tuple() const { return type() == ElementType::kTuple; }
   bool is_token() const { return type() == ElementType::kToken; }
   bool is_buffer() const { return type() == ElementType::kBuffer; }
+  bool is_unrecognized() const { return type() == ElementType::kUnrecognized; }
+  // Whether it or a part of it has an element type or a layout annotation that we do not know.
+  bool has_unrecognized_part() const { return rep().has_unrecognized_part; }
   bool is_scalar() const { return is_array() && rank() == 0; }
 
   // Of arrays. Other shapes have no dimensions.
@@ -81,6 +89,10 @@ class Shape {
   int64_t tuple_size() const { return static_cast<int64_t>(elements().size()); }
   int64_t leaf_count() const;  // Of the shapes within it, or itself, that are no tuples.
   const Shape& buffer_contents() const { return rep().elements[0]; }
+
+  // Of an unrecognized array.
+  const std::string& type_name() const { return rep().type_name; }
+  const Shape& storage() const { return rep().elements[0]; }
 
   // Nodes number a shape and all shapes within it in preorder: 0 is the whole, and a subshape
   // covers a contiguous range. Analyses use them in place of indices.
@@ -119,6 +131,7 @@ class Shape {
   struct Rep {
     ElementType type = ElementType::kUnknown;
     uint8_t depth = 0;
+    bool has_unrecognized_part = false;
     uint32_t node_count = 1;
     uint64_t dynamic = 0;
     int64_t element_count = 0;
@@ -127,6 +140,7 @@ class Shape {
     Layout layout;
     std::vector<Shape> elements;
     std::vector<uint32_t> element_nodes;
+    std::string type_name;
     LazyText text, bare_text;
   };
   explicit Shape(Rep rep);

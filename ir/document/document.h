@@ -57,8 +57,6 @@ class Document {
   // Syntax is not stored: these parse the statements again.
   std::optional<LocatedStatement> statement_at(size_t offset) const;
   std::vector<LocatedStatement> statements_in(Span span) const;  // Those that touch it.
-  // For a nested operand or a part of an implicit computation, the statement that holds it.
-  std::optional<LocatedStatement> statement_of(InstructionId id) const;
   // These two parse nothing. An instruction's span includes `ROOT`; a computation's runs from its
   // header to its brace. None for what has no statement of its own.
   std::optional<Span> span_of(InstructionId id) const;

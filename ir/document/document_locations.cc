@@ -109,6 +109,7 @@ Span Document::locate(const Anchor& anchor) const { return locate_anchor(*this, 
 Diagnostic Document::locate(const Fault& fault) const {
   const Located located = locate_anchor(*this, fault.where);
   Diagnostic diagnostic{located.span, fault.severity, fault.code, fault.message};
+  diagnostic.impact = fault.impact;
   if (located.is_exact) diagnostic.fix = fault.fix;
   for (const Fault::Related& related : fault.related) {
     diagnostic.related.push_back({locate(related.where), related.message});
@@ -135,11 +136,6 @@ std::optional<LocatedStatement> Document::statement_at(size_t offset) const {
   std::vector<LocatedStatement> statements = statements_in({offset, offset});
   if (statements.empty()) return std::nullopt;
   return std::move(statements.back());
-}
-
-std::optional<LocatedStatement> Document::statement_of(InstructionId id) const {
-  if (!state_->segment_of.get(id)) return std::nullopt;
-  return statement_at(locate(Anchor{id}).begin);
 }
 
 std::optional<Span> Document::span_of(InstructionId id) const {

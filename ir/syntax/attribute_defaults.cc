@@ -5,40 +5,6 @@
 namespace hlod {
 namespace {
 
-// The value that does not print, whatever the opcode.
-std::string_view silent_value(Attr key) {
-  using enum Attr;
-  // clang-format off
-  switch (key) {
-    case kConstrainLayout: case kCustomCallHasSideEffect: case kIndicesAreSorted: case kIsComposite:
-    case kIsHostTransfer: case kIsReverse: case kIsStable: case kLeftSide: case kLower:
-    case kUniqueIndices: case kUnitDiagonal: case kUseGlobalDeviceIds:
-      return "false";
-    case kFrontendAttributes: case kInputBatchingDims: case kLhsBatchDims: case kLhsRaggedDims:
-    case kMetadata: case kOperandBatchingDims: case kOutputToOperandAliasing: case kRhsBatchDims:
-    case kRhsGroupDims: case kScatterIndicesBatchingDims: case kStartIndicesBatchingDims:
-    case kStatistics:
-      return "{}";
-    case kBackendConfig: case kInfeedConfig: case kOutfeedConfig: return "\"\"";
-    case kBatchGroupCount: case kFeatureGroupCount: return "1";
-    case kAlgorithm: return "unset";
-    case kApiVersion: return "API_VERSION_ORIGINAL";
-    case kAsyncExecutionThread: return "\"main\"";
-    case kInferredDimension: return "-1";
-    case kPaddingType: return "PADDING_INVALID";
-    case kResultAccuracy: return "{mode=default}";
-    case kSchedule: return "SCHEDULE_NONE";
-    case kTransposeA: return "TRANSPOSE_INVALID";
-    default: return {};
-  }
-  // clang-format on
-}
-
-std::string_view usual_comparison(ElementType type) {
-  if (is_float(type) || is_complex(type)) return "FLOAT";
-  return is_signed_integer(type) ? "SIGNED" : "UNSIGNED";
-}
-
 bool has_only_default_precision(std::string_view list) {
   list.remove_prefix(1);
   while (list.starts_with("default")) list.remove_prefix(std::string_view("default,").size());
@@ -53,6 +19,11 @@ std::string all_dimensions(const Shape& shape) {
 
 }  // namespace
 
+std::string_view default_comparison(ElementType type) {
+  if (is_float(type) || is_complex(type)) return "FLOAT";
+  return is_signed_integer(type) ? "SIGNED" : "UNSIGNED";
+}
+
 bool is_implied(const Module& module, InstructionId id, const Attribute& attribute) {
   const Opcode opcode = module[id].opcode;
   const std::string_view text = attribute.text();
@@ -65,18 +36,21 @@ bool is_implied(const Module& module, InstructionId id, const Attribute& attribu
     case Attr::kDimensions:
       return opcode == Opcode::kMap || opcode == Opcode::kRaggedAllToAll ||
              (opcode == Opcode::kAllToAll && text == "{}");
+    case Attr::kIsStable:
+      if (opcode == Opcode::kTopk) return false;  // Its default there is true.
+      break;
     case Attr::kOperandPrecision:
       return has_only_default_precision(text);
     case Attr::kSliceSizes:
       return opcode != Opcode::kGather && text == "{}";
     case Attr::kType:
-      return text == usual_comparison(module.operand(id, 0).shape.type());
+      return text == default_comparison(module.operand(id, 0).shape.type());
     case Attr::kWindow:
       return opcode != Opcode::kCustomCall && text == "{}";
     default:
       break;
   }
-  return text == silent_value(attribute.key());
+  return text == info(attribute.key()).default_text;
 }
 
 std::string implied_value(const Module& module, InstructionId id, Attr key) {

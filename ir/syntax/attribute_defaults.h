@@ -7,6 +7,9 @@
 
 namespace hlod {
 
+// The `type` of a `compare` that names none.
+std::string_view default_comparison(ElementType type);
+
 // Whether the attribute of that instruction says no more than its absence would.
 bool is_implied(const Module& module, InstructionId id, const Attribute& attribute);
 

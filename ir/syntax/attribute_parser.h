@@ -13,7 +13,4 @@ namespace hlod {
 Attribute parse_attribute(Cursor& cursor, Attr key);
 Attribute parse_attribute(std::string_view value, Attr key);  // All of it.
 
-// Whether every opcode may have it, as with `metadata`.
-bool is_common_attribute(Attr key);
-
 }  // namespace hlod

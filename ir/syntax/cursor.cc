@@ -104,14 +104,18 @@ Ints Cursor::integer_list(char open, char close) {
 std::string_view Cursor::quoted() {
   if (peek() != '"') fail_expected("a string");
   const size_t begin = offset_;
-  for (size_t quote = begin; (quote = text_.find('"', quote + 1)) != std::string_view::npos;) {
-    const size_t backslashes = quote - 1 - text_.find_last_not_of('\\', quote - 1);
-    if (backslashes % 2 == 0) {
-      offset_ = quote + 1;
-      return text_.substr(begin, offset_ - begin);
-    }
-  }
-  fail("this string is never closed");
+  const size_t length = quoted_length(text_.substr(begin));
+  if (length == std::string_view::npos) fail("this string is never closed");
+  offset_ += length;
+  return text_.substr(begin, length);
+}
+
+std::string Cursor::string_value() {
+  if (peek() != '\'') return unquote(quoted());
+  const size_t length = quoted_length(text_.substr(offset_));
+  if (length == std::string_view::npos) fail("this string is never closed");
+  offset_ += length;
+  return std::string(text_.substr(offset_ - length + 1, length - 2));
 }
 
 std::string_view Cursor::bracketed() {
@@ -180,17 +184,6 @@ void Cursor::fail_expected(std::string_view what) {
   const std::string token(
       text_.substr(offset_, std::min(token_end(text_, offset_) - offset_, kLongestShown)));
   fail(expected + ", found '" + (is_printable(token[0]) ? token : absl::CHexEscape(token)) + "'");
-}
-
-std::string unquote(std::string_view quoted) {
-  if (quoted.size() < 2 || quoted.front() != '"') return std::string(quoted);
-  const std::string escaped(quoted.substr(1, quoted.size() - 2));
-  std::string value;
-  return absl::CUnescape(escaped, &value) ? value : escaped;
-}
-
-std::string quote(std::string_view value) {
-  return '"' + absl::CEscape({value.data(), value.size()}) + '"';
 }
 
 }  // namespace hlod

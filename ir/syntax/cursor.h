@@ -2,11 +2,15 @@
 // so parsers ask for what they expect and there is no token stream.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "ir/core/diagnostic.h"
+#include "ir/core/quoting.h"
 #include "ir/core/shape.h"
 #include "ir/syntax/characters.h"
 #include "support/error.h"
@@ -17,6 +21,14 @@ class SyntaxError : public Error {
  public:
   SyntaxError(Span span, const std::string& message) : Error(message), span(span) {}
   Span span;  // In the cursor's text.
+};
+
+// Text that is well formed, but uses a word that hlod does not know. A newer XLA may have written
+// it.
+class UnknownWord : public SyntaxError {
+ public:
+  using SyntaxError::SyntaxError;
+  std::optional<std::string> suggestion;
 };
 
 // Every reader first skips white space and comments. Those that expect something throw
@@ -75,6 +87,8 @@ class Cursor {
   Ints integer_list(char open = '{', char close = '}');
   // A quoted string as written, with its quotes and escapes.
   std::string_view quoted();
+  // The value of a string in single or double quotes, as the axes of a mesh are.
+  std::string string_value();
   // From an opening bracket to its match, over strings and comments, as written.
   std::string_view bracketed();
   // An attribute's value that we do not interpret: up to a comma, a closing bracket or white space
@@ -102,9 +116,5 @@ class Cursor {
   std::string_view text_;
   size_t offset_;
 };
-
-// Between a string's value and its quoted form with C escapes.
-std::string unquote(std::string_view quoted);
-std::string quote(std::string_view value);
 
 }  // namespace hlod

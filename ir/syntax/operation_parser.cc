@@ -29,15 +29,12 @@ constexpr auto kAsyncSuffixes = std::to_array<std::pair<std::string_view, Opcode
     {"-done", Opcode::kAsyncDone},
 });
 
-bool has_rule(Opcode opcode, Attr key) {
-  return std::ranges::count(info(opcode).attributes, key, &AttributeRule::key) > 0;
-}
-
 bool accepts(const Operation& operation, Attr key) {
   const Opcode opcode = operation.instruction.opcode;
-  if (key == Attr::kControlPredecessors || is_common_attribute(key)) return true;
-  if (!operation.wrapped_opcode) return has_rule(opcode, key);
-  return key == Attr::kAsyncExecutionThread || has_rule(*operation.wrapped_opcode, key);
+  if (is_common_attribute(key)) return true;
+  if (!operation.wrapped_opcode) return info(opcode).has_attribute(key);
+  return info(*operation.wrapped_opcode).has_attribute(key) ||
+         (key != Attr::kCalls && info(opcode).has_attribute(key));
 }
 
 bool has_attribute(const Operation& operation, Attr key) {
@@ -337,6 +334,7 @@ void StatementParser::check_against_opcode(Operation& operation) const {
            ", but has " + std::to_string(operation.operands.size()));
   }
   if (continues_async(opcode)) {
+    if (operation.operands.empty()) refuse("needs the operation that it continues as an operand");
     operation.callees.clear();  // They repeat the start's.
     return;
   }
@@ -345,6 +343,9 @@ void StatementParser::check_against_opcode(Operation& operation) const {
         !operation.instruction.attributes.has(rule.key)) {
       refuse("needs the attribute '" + std::string(name_of(rule.key)) + "'");
     }
+  }
+  if (opcode == Opcode::kConvolution && operation.operands.size() < 2) {
+    refuse("needs an input and a kernel");
   }
   if (opcode == Opcode::kConditional) {
     const bool has_list = has_attribute(operation, Attr::kBranchComputations);

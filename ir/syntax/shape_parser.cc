@@ -184,4 +184,13 @@ Shape parse_shape(std::string_view text) {
   return shape;
 }
 
+std::vector<Shape> shapes_of(const Attributes& attributes, Attr key) {
+  if (!attributes.has(key)) return {};
+  Cursor cursor(attributes.text(key));
+  if (cursor.peek() != '{') return {parse_shape(cursor)};
+  std::vector<Shape> shapes;
+  cursor.list('{', '}', [&] { shapes.push_back(parse_shape(cursor)); });
+  return shapes;
+}
+
 }  // namespace hlod

@@ -16,6 +16,7 @@ struct Statement;
 // A use of a name. Its span leaves out the `%`.
 struct OperandSyntax {
   Span name;
+  Ints tuple_index;               // As in `%state#0#1`.
   std::optional<Shape> shape;     // As in `add(f32[] %x, ...)`.
   std::vector<Operation> nested;  // One, in place of a name: `negate(f32[] constant(1))`.
 };

@@ -18,7 +18,7 @@ struct MetadataField {
   Kind kind;
 };
 // In the order in which they print.
-constexpr std::array<MetadataField, 11> kMetadataFields = {{
+constexpr std::array<MetadataField, 12> kMetadataFields = {{
     {"op_type", MetadataField::kString},
     {"op_name", MetadataField::kString},
     {"source_file", MetadataField::kString},
@@ -30,6 +30,7 @@ constexpr std::array<MetadataField, 11> kMetadataFields = {{
     {"deduplicated_name", MetadataField::kString},
     {"scheduling_name", MetadataField::kString},
     {"stack_frame_id", MetadataField::kInteger},
+    {"metadata_payload", MetadataField::kString},
 }};
 
 // Returns whether the value says anything.
@@ -54,25 +55,12 @@ bool append_metadata_value(std::string& out, Cursor& cursor, size_t field) {
   return out.size() > begin + 2;
 }
 
-// Where the braces that open `text` close, or npos. Only strings hide a brace: unlike HLO, a
-// configuration has no comments, and its other brackets need not match.
-size_t end_of_json(std::string_view text) {
-  if (!text.starts_with('{')) return std::string_view::npos;
-  size_t depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '{') {
-      ++depth;
-    } else if (c == '}' && --depth == 0) {
-      return i + 1;
-    }
-  }
-  return std::string_view::npos;
+std::string_view read_json(Cursor& cursor) {
+  const size_t begin = cursor.token_start();
+  const size_t length = json_length(cursor.text().substr(begin));
+  if (length == std::string_view::npos) cursor.fail("this '{' is never closed");
+  cursor.seek(begin + length);
+  return cursor.text().substr(begin, length);
 }
 
 // `{"name" {0}}`, `{}`, or a tuple of origins.
@@ -149,14 +137,6 @@ Value read_metadata(Cursor& cursor) {
   return {text};
 }
 
-std::string_view read_json(Cursor& cursor) {
-  const size_t begin = cursor.token_start();
-  const size_t length = end_of_json(cursor.text().substr(begin));
-  if (length == std::string_view::npos) cursor.fail("this '{' is never closed");
-  cursor.seek(begin + length);
-  return cursor.text().substr(begin, length);
-}
-
 // A string that holds a JSON object prints bare.
 Value read_string_or_json(Cursor& cursor) {
   if (cursor.peek() == '{') return {with_plain_line_ends(read_json(cursor))};
@@ -166,7 +146,7 @@ Value read_string_or_json(Cursor& cursor) {
   std::string content = unquote(value.text);
   const size_t begin = content.find_first_not_of(" \t\r\n");
   const size_t length = content.find_last_not_of(" \t\r\n") + 1 - begin;
-  if (end_of_json(std::string_view(content).substr(begin)) != length) return value;
+  if (json_length(std::string_view(content).substr(begin)) != length) return value;
   return {std::move(content)};
 }
 

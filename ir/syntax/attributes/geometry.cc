@@ -1,4 +1,4 @@
-// Slices, padding, windows and a convolution's dimension labels.
+// Slices, padding, windows, and a convolution's dimension labels and sparsity.
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
@@ -95,6 +95,26 @@ size_t read_labels(Cursor& cursor, std::string_view letters, Value& value) {
   return count - letters.size();
 }
 
+// `{sparsity=2x4 dimension=1 stride=1 idx=2}`. XLA 0.10.2 has no `idx`, so none is added.
+Value read_operand_sparsity(Cursor& cursor) {
+  static constexpr auto kFields =
+      std::to_array<std::string_view>({"sparsity", "dimension", "stride", "idx"});
+  Ints n = {0, 0, 0, 0, -1};
+  cursor.expect('{');
+  while (!cursor.eat('}')) {
+    const auto field = std::ranges::find(kFields, read_choice(cursor, kFields)) - kFields.begin();
+    cursor.expect('=');
+    if (field == 0) {
+      n[0] = cursor.integer();
+      cursor.expect('x');
+    }
+    n[field + 1] = cursor.integer();
+  }
+  return {absl::StrFormat("{sparsity=%dx%d dimension=%d stride=%d%s}", n[0], n[1], n[2], n[3],
+                          n[4] == -1 ? "" : absl::StrCat(" idx=", n[4])),
+          n};
+}
+
 }  // namespace
 
 // `{[0:4], [1:9:2]}`
@@ -178,6 +198,27 @@ Value read_dim_labels(Cursor& cursor) {
                                        "output %d; they must agree",
                                        input, kernel, output));
   }
+  return value;
+}
+
+// `{lhs={...} rhs={...}}`
+Value read_sparsity(Cursor& cursor) {
+  static constexpr auto kSides = std::to_array<std::string_view>({"lhs", "rhs"});
+  std::array<Value, 2> sides;
+  cursor.expect('{');
+  while (!cursor.eat('}')) {
+    const std::string_view side = read_choice(cursor, kSides);
+    cursor.expect('=');
+    sides[side == "lhs" ? 0 : 1] = read_operand_sparsity(cursor);
+  }
+  Value value{"{"};
+  for (int side : {0, 1}) {
+    if (sides[side].text.empty()) continue;
+    value.text.append(value.ints.empty() ? "" : " ").append(kSides[side]) += "=" + sides[side].text;
+    value.ints.push_back(side);
+    value.ints.insert(value.ints.end(), sides[side].ints.begin(), sides[side].ints.end());
+  }
+  value.text += '}';
   return value;
 }
 

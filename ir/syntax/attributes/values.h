@@ -41,6 +41,7 @@ Value read_slice(Cursor& cursor);
 Value read_padding(Cursor& cursor);
 Value read_window(Cursor& cursor);
 Value read_dim_labels(Cursor& cursor);
+Value read_sparsity(Cursor& cursor);
 
 // groups.cc
 Value read_replica_groups(Cursor& cursor);
@@ -58,7 +59,5 @@ Value read_string_or_json(Cursor& cursor);
 Value read_statistics(Cursor& cursor);
 Value read_origin(Cursor& cursor);
 Value read_result_accuracy(Cursor& cursor);
-// From the `{` at the cursor to its match, as written.
-std::string_view read_json(Cursor& cursor);
 
 }  // namespace hlod::attribute_text

@@ -1,6 +1,7 @@
 // Operations that run computations on whole operands, and calls out of the module.
 #include <absl/strings/numbers.h>
 
+#include "ir/syntax/shape_parser.h"
 #include "ir/verify/callee.h"
 #include "ir/verify/rules/rules.h"
 

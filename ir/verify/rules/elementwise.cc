@@ -1,34 +1,10 @@
 // Operations on each element by itself.
+#include "ir/syntax/attribute_defaults.h"
 #include "ir/verify/callee.h"
 #include "ir/verify/rules/rules.h"
 
 namespace hlod::verify {
 namespace {
-
-// Reports an operand 0 whose elements the opcode is not defined for.
-bool expect_domain(Check& check, ElementType type) {
-  using enum Opcode;
-  // clang-format off
-  switch (check.opcode()) {
-    case kAdd: case kMaximum: case kMinimum: case kMultiply:
-      return true;
-    case kAnd: case kNot: case kOr: case kXor:
-      return check.expect_type(0, is_integer(type) || type == ElementType::kPred, "integer or pred");
-    case kCountLeadingZeros: case kPopcnt: case kShiftLeft: case kShiftRightArithmetic:
-    case kShiftRightLogical:
-      return check.expect_type(0, is_integer(type), "integer");
-    case kDivide: case kNegate: case kPower: case kRemainder: case kSubtract:
-      return check.expect_type(0, type != ElementType::kPred, "numeric");
-    case kAbs: case kSign:
-      return check.expect_type(0, type != ElementType::kPred && !is_unsigned_integer(type), "signed");
-    case kCbrt: case kCeil: case kErf: case kFloor: case kIsFinite: case kRoundNearestAfz:
-    case kRoundNearestEven:
-      return check.expect_type(0, is_float(type), "floating-point");
-    default:
-      return check.expect_type(0, is_float(type) || is_complex(type), "floating-point or complex");
-  }
-  // clang-format on
-}
 
 bool expect_alike(Check& check, int64_t i, int64_t model) {
   return check.expect_operand(i, check.array(model), kAnyPrecision);
@@ -39,42 +15,47 @@ bool expect_dimensions_or_scalar(Check& check, int64_t i, const Shape& model) {
   return check.array(i).is_scalar() || check.expect_dimensions(i, model.dimensions());
 }
 
-std::string_view natural_comparison(ElementType type) {
-  if (is_float(type) || is_complex(type)) return "FLOAT";
-  return is_signed_integer(type) ? "SIGNED" : "UNSIGNED";
-}
-
-}  // namespace
-
-void unary_rule(Check& check) {
-  const Shape& operand = check.array(0);
-  if (!expect_domain(check, operand.type())) return;
+// A unary or binary operation. `types` says in words which elements `is_defined` accepts.
+void elementwise(Check& check, bool (*is_defined)(ElementType), std::string_view types) {
+  const Shape& first = check.array(0);
+  const bool has_valid_type = check.expect_type(0, is_defined(first.type()), types);
+  const bool is_binary = check.operand_count() == 2;
+  if ((is_binary && !expect_alike(check, 1, 0)) || !has_valid_type) return;
+  if (is_binary) return check.result(wider(first.type(), check.operand(1).type()), first);
   switch (check.opcode()) {
     case Opcode::kIsFinite:
-      return check.result(ElementType::kPred, operand);
+      return check.result(ElementType::kPred, first);
     case Opcode::kAbs:
     case Opcode::kReal:
     case Opcode::kImag:
-      return check.result(component_type(operand.type()), operand);
+      return check.result(component_type(first.type()), first);
     default:
-      return check.result(operand);
+      return check.result(first);
   }
 }
 
-void binary_rule(Check& check) {
-  const Shape& left = check.array(0);
-  const bool is_defined = expect_domain(check, left.type());
-  if (!expect_alike(check, 1, 0) || !is_defined) return;
-  check.result(wider(left.type(), check.operand(1).type()), left);
-}
+bool is_bits(ElementType type) { return is_integer(type) || type == ElementType::kPred; }
+bool is_number(ElementType type) { return type != ElementType::kPred; }
+bool is_inexact(ElementType type) { return is_float(type) || is_complex(type); }
+bool is_signed(ElementType type) { return is_signed_integer(type) || is_inexact(type); }
+
+}  // namespace
+
+void on_any_rule(Check& check) { elementwise(check, is_array_type, "any"); }
+void on_bits_rule(Check& check) { elementwise(check, is_bits, "integer or pred"); }
+void on_integers_rule(Check& check) { elementwise(check, is_integer, "integer"); }
+void on_numbers_rule(Check& check) { elementwise(check, is_number, "numeric"); }
+void on_signed_rule(Check& check) { elementwise(check, is_signed, "signed"); }
+void on_floats_rule(Check& check) { elementwise(check, is_float, "floating-point"); }
+void on_inexact_rule(Check& check) { elementwise(check, is_inexact, "floating-point or complex"); }
 
 void compare_rule(Check& check) {
   const Shape& left = check.array(0);
   const std::string_view order = check.attributes().text(Attr::kType);
-  if (!order.empty() && order != natural_comparison(left.type()) &&
+  if (!order.empty() && order != default_comparison(left.type()) &&
       !(order == "TOTALORDER" && is_float(left.type()))) {
     check.report(Attr::kType, Code::kInvalidAttribute, left.type(), " is compared as ",
-                 natural_comparison(left.type()), is_float(left.type()) ? " or TOTALORDER" : "",
+                 default_comparison(left.type()), is_float(left.type()) ? " or TOTALORDER" : "",
                  ", not as ", order);
   }
   if (expect_alike(check, 1, 0)) check.result(ElementType::kPred, left);

@@ -12,8 +12,10 @@ void apply_rule(Check& check);
 using Rule = void(Check& check);
 
 // elementwise.cc
-Rule unary_rule, binary_rule, compare_rule, complex_rule, select_rule, clamp_rule, convert_rule,
-    bitcast_convert_rule, stochastic_convert_rule, reduce_precision_rule, map_rule;
+Rule on_any_rule, on_bits_rule, on_integers_rule, on_numbers_rule, on_signed_rule, on_floats_rule,
+    on_inexact_rule;
+Rule compare_rule, complex_rule, select_rule, clamp_rule, convert_rule, bitcast_convert_rule,
+    stochastic_convert_rule, reduce_precision_rule, map_rule;
 
 // rearranging.cc
 Rule bitcast_rule, broadcast_rule, reshape_rule, dynamic_reshape_rule, transpose_rule, reverse_rule,

@@ -1,4 +1,5 @@
 // Transfers, and other operations that start in one instruction and are done in another.
+#include "ir/syntax/shape_parser.h"
 #include "ir/verify/callee.h"
 #include "ir/verify/rules/rules.h"
 

@@ -33,15 +33,17 @@ const std::vector<Rewrite>& all_rewrites() {
 }
 
 const std::vector<Opcode>& elementwise_opcodes() {
-  // clang-format off
-  static const std::vector<Opcode> kOpcodes = {
-      kAbs, kAcos, kAcosh, kAdd, kAnd, kAsin, kAsinh, kAtan2, kAtanh, kCbrt, kCeil, kClamp,
-      kCompare, kComplex, kConvert, kCosh, kCosine, kCountLeadingZeros, kDivide, kErf, kExponential,
-      kExponentialMinusOne, kFloor, kImag, kIsFinite, kLog, kLogPlusOne, kLogistic, kMaximum,
-      kMinimum, kMultiply, kNegate, kNot, kOr, kPopcnt, kPower, kReal, kReducePrecision, kRemainder,
-      kRoundNearestAfz, kRoundNearestEven, kRsqrt, kSelect, kShiftLeft, kShiftRightArithmetic,
-      kShiftRightLogical, kSign, kSine, kSinh, kSqrt, kSubtract, kTan, kTanh, kXor};
-  // clang-format on
+  static const std::vector<Opcode> kOpcodes = [] {
+    std::vector<Opcode> opcodes;
+    for (hlod_word i = 0; i < sdk::kOpcodeCount; ++i) {
+      const auto opcode = static_cast<Opcode>(i);
+      // These three depend on the layout, on the width of the type, or on random bits.
+      const bool is_plain =
+          opcode != kCopy && opcode != kBitcastConvert && opcode != kStochasticConvert;
+      if (is_elementwise(opcode) && is_plain) opcodes.push_back(opcode);
+    }
+    return opcodes;
+  }();
   return kOpcodes;
 }
 
