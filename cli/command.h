@@ -1,6 +1,7 @@
 // What a command is. To add one, write a file in cli/commands/ and list it in commands.cc.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -63,7 +64,7 @@ struct Command {
   bool is_pure = false;
   // With this, a pure command on one FILE is cached, but for arguments that it answers with none.
   std::optional<Dependencies> (*dependencies)(const Arguments& arguments) = nullptr;
-  ExitStatus (*run)(const Arguments& arguments, Environment& environment) = nullptr;
+  std::function<ExitStatus(const Arguments& arguments, Environment& environment)> run;
 };
 
 }  // namespace hlod

@@ -5,11 +5,14 @@ namespace {
 
 // In the order of `hlod --help`.
 std::vector<Command> make_commands() {
-  return {
-      check_command(),      print_command(),        analyze_command(),     run_command(),
-      memory_command(),     copies_command(),       graph_command(),       opt_command(),
-      plugin_new_command(), plugin_build_command(), plugin_dev_command(),  serve_command(),
-      lsp_command(),        call_command(),         cache_stats_command(), cache_clear_command()};
+  std::vector<Command> commands = {check_command(), print_command(), analyze_command(),
+                                   run_command()};
+  for (const Command& command : report_commands()) commands.push_back(command);
+  commands.insert(commands.end(),
+                  {graph_command(), opt_command(), plugin_new_command(), plugin_build_command(),
+                   plugin_dev_command(), serve_command(), lsp_command(), call_command(),
+                   cache_stats_command(), cache_clear_command()});
+  return commands;
 }
 
 // What every pure command takes besides its own parameters.

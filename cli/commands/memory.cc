@@ -119,8 +119,6 @@ std::vector<Parameter> report_parameters(std::vector<Parameter> own) {
   return all;
 }
 
-}  // namespace
-
 Command memory_command() {
   return {.name = "memory",
           .summary = "Plan the buffers, and show the peak and what is alive there",
@@ -143,5 +141,9 @@ Command copies_command() {
           .dependencies = path_too,
           .run = copies};
 }
+
+}  // namespace
+
+std::vector<Command> report_commands() { return {memory_command(), copies_command()}; }
 
 }  // namespace hlod

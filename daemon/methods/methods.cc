@@ -9,7 +9,7 @@ namespace {
 
 std::vector<Method> all_methods() {
   std::vector<Method> methods;
-  for (const auto group : {daemon_methods, module_methods, analysis_methods, memory_methods,
+  for (const auto group : {daemon_methods, module_methods, analysis_methods, report_methods,
                            command_methods, lsp_methods, pass_methods}) {
     for (const Method& method : group()) methods.push_back(method);
   }

@@ -12,7 +12,7 @@ const Method& method_named(std::string_view name);  // Throws RpcError.
 std::vector<Method> daemon_methods();
 std::vector<Method> module_methods();
 std::vector<Method> analysis_methods();
-std::vector<Method> memory_methods();
+std::vector<Method> report_methods();
 std::vector<Method> command_methods();
 std::vector<Method> lsp_methods();
 

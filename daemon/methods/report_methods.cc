@@ -34,7 +34,7 @@ Json copies(Call& call) { return copies_report(valid_unit(call)); }
 
 }  // namespace
 
-std::vector<Method> memory_methods() {
+std::vector<Method> report_methods() {
   return {{"analysis/memory", memory}, {"analysis/copies", copies}};
 }
 

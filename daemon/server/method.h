@@ -29,10 +29,10 @@ struct Method {
     kImmediate,
   };
 
-  std::string_view name;
+  std::string name;
   // The result is dropped for a notification. An RpcError is sent as it is, and hlod::Error as
   // kRequestFailed.
-  Json (*handle)(Call& call) = nullptr;
+  std::function<Json(Call& call)> handle;
   Order order = kDocument;
 };
 
