@@ -2,46 +2,23 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "cli/environment.h"
+#include "support/arguments.h"
 
 namespace hlod {
 
 enum ExitStatus : int { kSuccess = 0, kFailure = 1, kWrongUsage = 2 };
 
-// Ends a command with kWrongUsage, as hlod::Error ends it with kFailure.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-// `FILE` is an operand, `--json` a flag, and `--kind` with a value name an option.
-struct Parameter {
-  std::string name;
-  std::string value_name;
-  std::string help;
-  bool required = false;
-  bool repeated = false;
-  std::vector<std::string> choices;
-  std::string variable;  // Of the environment, which stands in for a missing option.
-};
-
-// What the command line gave, under the parameters' names: "FILE", "--kind".
-struct Arguments {
-  std::map<std::string, std::vector<std::string>, std::less<>> given;
-
-  bool has(std::string_view name) const { return given.contains(name); }
-  const std::vector<std::string>& values(std::string_view name) const;
-  const std::string& value(std::string_view name) const;  // Empty if it was not given.
-  // Throws UsageError unless it is a whole number, zero or more.
-  std::optional<int64_t> number(std::string_view name) const;
-};
+// The driver sends the standard output of a command with this parameter to that path, and the
+// command never sees the option.
+inline Parameter output_parameter() {
+  return {
+      .name = "-o", .value_name = "PATH", .help = "Write the output there, whole or not at all"};
+}
 
 // What a command's result depends on besides hlod, the options, the bytes of FILE, and what it gets
 // from Environment::read.
@@ -66,5 +43,9 @@ struct Command {
   std::optional<Dependencies> (*dependencies)(const Arguments& arguments) = nullptr;
   std::function<ExitStatus(const Arguments& arguments, Environment& environment)> run;
 };
+
+// Runs a command line, without the program's name. Every failure becomes a message and a status.
+using CommandLineRunner = ExitStatus (*)(const std::vector<std::string>& words,
+                                         Environment& environment);
 
 }  // namespace hlod

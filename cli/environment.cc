@@ -3,8 +3,14 @@
 #include "cli/findings.h"
 #include "daemon/workspace/hlo_file.h"
 #include "support/io/files.h"
+#include "support/unicode.h"
 
 namespace hlod {
+
+void Environment::out(std::string_view bytes, Content content) {
+  const bool is_text = content == Content::kText || content == Content::kMessage;
+  is_text ? emit(content, printable(bytes)) : emit(content, bytes);
+}
 
 void Environment::report(const std::string& path, const std::vector<Finding>& findings) {
   err(render(name_of(path), findings));
@@ -23,7 +29,7 @@ std::string Environment::read(const std::string& path) {
 }
 
 void Environment::write(const std::string& path, std::string_view bytes) {
-  path == "-" ? out(bytes) : replace_file(resolve(path), bytes);
+  path == "-" ? out(bytes, Content::kData) : replace_file(resolve(path), bytes);
 }
 
 std::shared_ptr<HloFile> Environment::load(const std::string& path) { return parse(read(path)); }

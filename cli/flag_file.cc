@@ -1,4 +1,4 @@
-#include "cli/bazel/flag_file.h"
+#include "cli/flag_file.h"
 
 #include <sstream>
 

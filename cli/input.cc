@@ -21,13 +21,13 @@ std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment
   return has_errors(diagnostics) ? nullptr : file;
 }
 
-ExitStatus write_each_module(const Arguments& arguments, Environment& environment,
+ExitStatus write_each_module(const Arguments& arguments, Environment& environment, Content content,
                              const std::function<std::string(Unit&)>& text_of) {
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
   if (!file) return kFailure;
   for (const auto& unit : file->units()) {
-    if (unit != file->units().front()) environment.out(kModuleSeparator);
-    environment.out(text_of(*unit));
+    if (unit != file->units().front()) environment.out(kModuleSeparator, content);
+    environment.out(text_of(*unit), content);
   }
   return kSuccess;
 }

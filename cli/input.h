@@ -17,7 +17,7 @@ Parameter no_verify_parameter();  // --no-verify
 std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment);
 
 // Writes what `text_of` makes of each module of a valid FILE, with separators between.
-ExitStatus write_each_module(const Arguments& arguments, Environment& environment,
+ExitStatus write_each_module(const Arguments& arguments, Environment& environment, Content content,
                              const std::function<std::string(Unit&)>& text_of);
 
 }  // namespace hlod

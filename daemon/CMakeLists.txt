@@ -1,4 +1,4 @@
-hlod_library(hlod_daemon hlod_analysis hlod_cache hlod_protocol hlod_host hlod_cli)
+hlod_library(hlod_daemon hlod_analysis hlod_cache hlod_protocol hlod_host)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reports/page.html)
 file(READ reports/page.html page)

@@ -11,26 +11,26 @@ namespace {
 
 constexpr std::array<bool, 256> kNeedsNoEscape = [] {
   std::array<bool, 256> table{};
-  for (int c = ' '; c < 0x80; ++c) table[c] = c != '"' && c != '\\';
+  for (int c = ' '; c < 0x7F; ++c) table[c] = c != '"' && c != '\\';
   return table;
 }();
 
-// Writes the character that `text` starts with, and returns its length.
+// Writes the character that `text` starts with, and returns its length. JSON allows U+007F to
+// U+009F unescaped, but a terminal would obey them.
 size_t write_special(std::string_view text, std::string& out) {
-  const auto byte = static_cast<unsigned char>(text[0]);
-  if (byte >= 0x80) {
-    const size_t length = utf8_length(text);
+  const size_t length = utf8_length(text);
+  const auto code = static_cast<unsigned char>(text[text[0] == '\xC2' && length == 2 ? 1 : 0]);
+  if (length == 0 || code >= 0xA0) {
     out += length > 0 ? text.substr(0, length) : kReplacementCharacter;
-    return length > 0 ? length : 1;
-  }
-  if (byte == '\n') {
+  } else if (code == '\n') {
     out += "\\n";
-  } else if (byte >= ' ') {
+  } else if (code == '"' || code == '\\') {
     out += {'\\', text[0]};
   } else {
-    out += {'\\', 'u', '0', '0', "01"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    out += {'\\', 'u', '0', '0', kDigits[code >> 4], kDigits[code & 15]};
   }
-  return 1;
+  return length > 0 ? length : 1;
 }
 
 void write_string(std::string_view text, std::string& out) {

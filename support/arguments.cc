@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "support/arguments.h"
 
 #include <absl/strings/numbers.h>
 

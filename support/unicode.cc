@@ -1,5 +1,7 @@
 #include "support/unicode.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -75,6 +77,28 @@ size_t character_start(std::string_view text, size_t offset) {
 std::string clipped(std::string_view text, size_t most_bytes) {
   if (text.size() <= most_bytes) return std::string(text);
   return std::string(text.substr(0, character_start(text, most_bytes))) + "...";
+}
+
+std::string printable(std::string_view text) {
+  std::string out;
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size();) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if ((byte >= ' ' && byte < 0x7F) || byte == '\n' || byte == '\t') {
+      ++at;
+      continue;
+    }
+    const size_t length = std::max<size_t>(utf8_length(text.substr(at)), 1);
+    // U+0080 to U+009F end in the byte that stands for them on an 8-bit terminal.
+    const auto code = static_cast<unsigned char>(byte == 0xC2 ? text[at + length - 1] : byte);
+    if (code < 0xA0 && !text.substr(at).starts_with("\r\n")) {
+      absl::StrAppendFormat(&out.append(text, copied, at - copied), "\\x%02x", code);
+      copied = at + length;
+    }
+    at += length;
+  }
+  out.append(text, copied);
+  return out;
 }
 
 size_t utf16_size(std::string_view text) { return measure(text, SIZE_MAX).units; }

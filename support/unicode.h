@@ -18,6 +18,10 @@ size_t character_start(std::string_view text, size_t offset);
 // The whole characters that fit in `most_bytes`, and "..." if there were more.
 std::string clipped(std::string_view text, size_t most_bytes);
 
+// With `\x1b` and the like for each control character but tab and the line ends, so that text from
+// a file or its name cannot drive a terminal.
+std::string printable(std::string_view text);
+
 size_t utf16_size(std::string_view text);
 // The bytes of the whole characters that fit in `units` of UTF-16.
 size_t utf16_prefix(std::string_view text, size_t units);

@@ -11,6 +11,7 @@
 #include "daemon/workspace/unified_diff.h"
 #include "support/io/file_watcher.h"
 #include "support/io/paths.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {
@@ -80,8 +81,9 @@ void Workbench::show() {
       run_passes(*file_, pipeline, {.edits = true, .remarks = true, .limits = options_.limits});
   const std::string diff =
       result.changed ? unified_diff(*file_, name, result.edits) : "nothing changed\n";
-  environment_.out((wants_colour() ? colour_diff(diff) : diff) +
-                   render_remarks(*file_, name, result) + render_reports(result));
+  environment_.out(wants_colour() ? colour_diff(printable(diff)) : printable(diff),
+                   Content::kStyled);
+  environment_.out(render_remarks(*file_, name, result) + render_reports(result));
   if (!result.changed || !options_.validate) return;
 
   // A run of its own, so that the diff does not wait for the evaluator.

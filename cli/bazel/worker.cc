@@ -10,10 +10,10 @@
 #include <list>
 #include <mutex>
 
-#include "cli/run.h"
 #include "protocol/bazel_worker.h"
 #include "support/error.h"
 #include "support/io/files.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {
@@ -27,15 +27,15 @@ class Action final : public Environment {
   int64_t id() const { return request_.id; }
   void cancel() { is_cancelled_ = true; }
 
-  WorkResponse run(std::vector<std::string> words) {
+  WorkResponse run(std::vector<std::string> words, CommandLineRunner run_words) {
     words.insert(words.end(), request_.arguments.begin(), request_.arguments.end());
-    const ExitStatus status = is_cancelled_ ? kFailure : run_pure_command_line(words, *this);
+    const ExitStatus status = is_cancelled_ ? kFailure : run_words(words, *this);
     if (is_cancelled_) return {.id = id(), .was_cancelled = true};
     return {.id = id(), .exit_code = status, .output = std::move(output_)};
   }
 
-  void out(std::string_view bytes) override { output_ += bytes; }
-  void err(std::string_view bytes) override { output_ += bytes; }
+  // Bazel shows the response on its terminal.
+  void emit(Content /*content*/, std::string_view bytes) override { output_ += printable(bytes); }
   void write(const std::string& path, std::string_view bytes) override {
     if (!is_cancelled_) Environment::write(path, bytes);
   }
@@ -58,8 +58,8 @@ class Action final : public Environment {
 // Gives each request exactly one response, after which it touches the request's files no more.
 class Worker {
  public:
-  Worker(const std::vector<std::string>& first_words, Environment& process)
-      : first_words_(first_words), process_(process) {}
+  Worker(const std::vector<std::string>& first_words, CommandLineRunner run, Environment& process)
+      : first_words_(first_words), run_(run), process_(process) {}
   ~Worker() { threads_.join(); }
 
   void accept(WorkRequest request) {
@@ -87,7 +87,7 @@ class Worker {
 
  private:
   void answer(std::list<Action>::iterator action) {
-    const std::string response = encode(action->run(first_words_));
+    const std::string response = encode(action->run(first_words_, run_));
     {
       const std::lock_guard lock(mutex_);
       unanswered_.erase(action);
@@ -95,13 +95,14 @@ class Worker {
     // Under a lock of its own, so that requests are read even while nobody reads the responses.
     const std::lock_guard lock(output_mutex_);
     try {
-      process_.out(response);
+      process_.out(response, Content::kData);
     } catch (const Error& error) {
       failure_ = error.what();
     }
   }
 
   const std::vector<std::string>& first_words_;
+  const CommandLineRunner run_;
   Environment& process_;
   std::mutex mutex_, output_mutex_;
   std::list<Action> unanswered_;
@@ -112,8 +113,9 @@ class Worker {
 
 }  // namespace
 
-ExitStatus serve_bazel(const std::vector<std::string>& first_words, Environment& process) {
-  Worker worker(first_words, process);
+ExitStatus serve_bazel(const std::vector<std::string>& first_words, CommandLineRunner run,
+                       Environment& process) {
+  Worker worker(first_words, run, process);
   WorkRequestReader reader;
   std::array<char, size_t{1} << 16> block;
   while (const ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, block.data(), block.size()))) {

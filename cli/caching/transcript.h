@@ -12,7 +12,7 @@
 namespace hlod {
 
 // Passes everything on to another environment, and takes notes. For one thread.
-class Recorder final : public Environment {
+class Recorder final : public ForwardingEnvironment {
  public:
   // The key covers `keyed`, and the `input` that was read from `path`. Notes end at `limit` bytes.
   Recorder(Environment& real, std::string path, std::string input, Dependencies keyed,
@@ -21,23 +21,15 @@ class Recorder final : public Environment {
   // None if the run went past the limit, or did what a transcript cannot show.
   std::optional<std::string> transcript() const;
 
-  void out(std::string_view bytes) override;
-  void err(std::string_view bytes) override;
-  void progress(std::string_view line) override { real_.progress(line); }
+  void emit(Content content, std::string_view bytes) override;
   void report(const std::string& path, const std::vector<Finding>& findings) override;
   void write(const std::string& path, std::string_view bytes) override;
   std::string directory() const override;
   std::string resolve(const std::string& path) const override;
   std::string name_of(const std::string& path) const override;
-  std::string standard_input() override { return read("-"); }
   std::string read(const std::string& path) override;
-  std::shared_ptr<HloFile> parse(std::string text) override { return real_.parse(std::move(text)); }
-  Attachments& services() override { return real_.services(); }
 
  private:
-  bool has_room_for(std::string_view bytes);
-
-  Environment& real_;
   const std::string path_;
   std::optional<std::string> input_;
   const Dependencies keyed_;

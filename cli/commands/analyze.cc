@@ -6,7 +6,7 @@ namespace {
 
 ExitStatus analyze(const Arguments& arguments, Environment& environment) {
   const FactKind kind = fact_kind_named(arguments.value("--kind")).value();
-  return write_each_module(arguments, environment,
+  return write_each_module(arguments, environment, Content::kData,
                            [&](Unit& unit) { return unit.analyses().facts(kind); });
 }
 
@@ -21,6 +21,7 @@ Command analyze_command() {
                           .help = "The analysis",
                           .required = true,
                           .choices = {kFactKindNames.begin(), kFactKindNames.end()}},
+                         output_parameter(),
                          no_verify_parameter()},
           .examples = {"hlod analyze model.hlo --kind alias",
                        "hlod analyze model.hlo --kind ssa --daemon"},

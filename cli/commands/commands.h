@@ -6,13 +6,12 @@
 
 namespace hlod {
 
-const std::vector<Command>& all_commands();
+// All the commands below, in the order of `hlod --help`.
+std::vector<Command> listed_commands();
 
 Command check_command();
 Command print_command();
 Command analyze_command();
-Command serve_command();
-Command lsp_command();
 Command call_command();
 Command run_command();
 std::vector<Command> report_commands();

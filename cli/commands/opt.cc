@@ -53,7 +53,7 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   if (arguments.has("--time-passes")) environment.err(render_times(result));
   const std::string patch = diff ? unified_diff(*file, name(), result.edits) : "";
   const std::string& output = diff ? patch : result.text;
-  arguments.has("-o") ? environment.write(arguments.value("-o"), output) : environment.out(output);
+  environment.out(output, diff ? Content::kData : Content::kModule);
   return kSuccess;
 }
 
@@ -81,9 +81,7 @@ Command opt_command() {
                 .repeated = true},
                plugin_parameter(),
                {.name = "--list-passes", .help = "Describe each pass, its options and its rules"},
-               {.name = "-o",
-                .value_name = "PATH",
-                .help = "Write the result there, whole or not at all"},
+               output_parameter(),
                {.name = "--diff", .help = "Give a patch to FILE in place of the module"},
                {.name = "--remarks", .help = "Say which rules fired, and why others did not"},
                {.name = "--time-passes", .help = "Say how long each pass took"},

@@ -26,7 +26,7 @@ ExitStatus create(const Arguments& arguments, Environment& environment) {
 ExitStatus build(const Arguments& arguments, Environment& environment) {
   const Project project = project_from(arguments, environment);
   project.build();
-  environment.out(project.library_path() + "\n");
+  environment.out(project.library_path() + "\n", Content::kData);
   return kSuccess;
 }
 

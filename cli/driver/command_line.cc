@@ -1,5 +1,5 @@
 // The only file that includes CLI11, which is slow to compile.
-#include "cli/command_line.h"
+#include "cli/driver/command_line.h"
 
 #include <CLI/CLI.hpp>
 

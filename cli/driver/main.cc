@@ -4,8 +4,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "cli/process_environment.h"
-#include "cli/run.h"
+#include "cli/driver/process_environment.h"
+#include "cli/driver/run.h"
 #include "plugins/host/isolation/channel.h"
 #include "plugins/host/isolation/worker_main.h"
 

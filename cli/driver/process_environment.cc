@@ -1,27 +1,26 @@
-#include "cli/process_environment.h"
+#include "cli/driver/process_environment.h"
 
 #include <unistd.h>
 
 #include "cli/caching/user_cache.h"
 #include "support/io/files.h"
 #include "support/io/paths.h"
+#include "support/unicode.h"
 
 namespace hlod {
 
-void ProcessEnvironment::out(std::string_view bytes) {
+void ProcessEnvironment::emit(Content content, std::string_view bytes) {
   progress("");
+  if (content == Content::kMessage) return write_all(STDERR_FILENO, bytes, "to standard error");
+  const bool is_exact = content == Content::kData || content == Content::kModule;
+  if (is_exact && isatty(STDOUT_FILENO) != 0) return out(bytes);
   write_all(STDOUT_FILENO, bytes, "to standard output");
-}
-
-void ProcessEnvironment::err(std::string_view bytes) {
-  progress("");
-  write_all(STDERR_FILENO, bytes, "to standard error");
 }
 
 void ProcessEnvironment::progress(std::string_view line) {
   if (line.empty() ? !shows_progress_ : isatty(STDERR_FILENO) == 0) return;
   constexpr std::string_view kEraseLine = "\r\x1B[K";
-  write_all(STDERR_FILENO, std::string(kEraseLine).append(line), "to standard error");
+  write_all(STDERR_FILENO, std::string(kEraseLine).append(printable(line)), "to standard error");
   shows_progress_ = !line.empty();
 }
 

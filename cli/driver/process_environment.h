@@ -9,8 +9,7 @@ namespace hlod {
 // This process's own directory and streams.
 class ProcessEnvironment final : public Environment {
  public:
-  void out(std::string_view bytes) override;
-  void err(std::string_view bytes) override;
+  void emit(Content content, std::string_view bytes) override;
   void progress(std::string_view line) override;
   std::string directory() const override;
   std::string standard_input() override;

@@ -1,9 +1,12 @@
-// `serve` and `lsp`: the same server on two transports.
+#include "cli/driver/serve.h"
+
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "cli/commands/commands.h"
+#include "cli/driver/run.h"
+#include "cli/remote/command_methods.h"
+#include "daemon/lsp/features.h"
 #include "daemon/methods/hosting.h"
 #include "daemon/methods/parameters.h"
 #include "daemon/server/server.h"
@@ -50,6 +53,8 @@ ServerOptions options_from(const Arguments& arguments) {
           .synchronous = arguments.has("--synchronous")};
 }
 
+MethodTable served_methods() { return server_methods(command_methods(run_pure_command_line)); }
+
 Descriptor claim(const std::string& path) {
   const Descriptor lock = lock_socket_path(path);
   if (connect_to(path)) throw Error("a daemon already listens on " + path);
@@ -58,7 +63,7 @@ Descriptor claim(const std::string& path) {
 
 ExitStatus serve(const Arguments& arguments, Environment& environment) {
   apply_log_level(arguments);
-  Server server(options_from(arguments), environment.services());
+  Server server(options_from(arguments), served_methods(), environment.services());
   const PluginHosting plugins(server, arguments);
   const std::string path =
       arguments.has("--socket") ? arguments.value("--socket") : default_socket_path();
@@ -68,7 +73,7 @@ ExitStatus serve(const Arguments& arguments, Environment& environment) {
 
 ExitStatus lsp(const Arguments& arguments, Environment& environment) {
   apply_log_level(arguments);
-  Server server(options_from(arguments), environment.services());
+  Server server(options_from(arguments), served_methods(), environment.services());
   const PluginHosting plugins(server, arguments);
   return static_cast<ExitStatus>(server.serve_standard_streams());
 }

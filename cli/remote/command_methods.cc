@@ -1,7 +1,9 @@
-// command/run: the daemon's side of `--daemon`.
+#include "cli/remote/command_methods.h"
+
+#include <string>
+#include <utility>
+
 #include "cli/remote/bytes.h"
-#include "cli/run.h"
-#include "daemon/methods/methods.h"
 #include "daemon/workspace/workspace.h"
 #include "support/error.h"
 
@@ -14,12 +16,22 @@ class RemoteEnvironment final : public Environment {
   explicit RemoteEnvironment(Call& call)
       : call_(call),
         directory_(bytes_in(call.params()["directory"])),
-        sends_progress_(call.params()["progress"].boolean_or(false)) {
+        sends_progress_(call.params()["progress"].boolean_or(false)),
+        sends_files_(call.params()["files"].boolean_or(false)) {
     if (!directory_.starts_with('/')) call.params()["directory"].refuse("an absolute path");
   }
 
-  void out(std::string_view bytes) override { add("stdout", bytes); }
-  void err(std::string_view bytes) override { add("stderr", bytes); }
+  void emit(Content content, std::string_view bytes) override {
+    const std::string_view kind = content == Content::kMessage ? "stderr" : "stdout";
+    if (bytes.empty()) return;
+    if (pieces_.empty() || pieces_.back().kind != kind) pieces_.push_back({.kind = kind});
+    pieces_.back().bytes += bytes;
+  }
+  void write(const std::string& path, std::string_view bytes) override {
+    call_.throw_if_cancelled();
+    if (!sends_files_) return Environment::write(path, bytes);
+    pieces_.push_back({.kind = "file", .bytes = std::string(bytes), .path = path});
+  }
   void progress(std::string_view line) override {
     if (sends_progress_) call_.client().notify("command/progress", Json::Object{{"text", line}});
   }
@@ -36,30 +48,30 @@ class RemoteEnvironment final : public Environment {
 
   Json take_output() {
     Json::Array output;
-    for (auto& [stream, bytes] : pieces_) {
-      output.emplace_back().set(stream, bytes_json(std::move(bytes)));
+    for (Piece& piece : pieces_) {
+      output.emplace_back().set(piece.kind, bytes_json(std::move(piece.bytes)));
+      if (!piece.path.empty()) output.back().set("path", bytes_json(piece.path));
     }
     return output;
   }
 
  private:
-  void add(std::string_view stream, std::string_view bytes) {
-    if (bytes.empty()) return;
-    if (pieces_.empty() || pieces_.back().first != stream) pieces_.emplace_back(stream, "");
-    pieces_.back().second += bytes;
-  }
+  struct Piece {
+    std::string_view kind;
+    std::string bytes, path;
+  };
 
   Call& call_;
   const std::string directory_;
-  const bool sends_progress_;
-  std::vector<std::pair<std::string_view, std::string>> pieces_;
+  const bool sends_progress_, sends_files_;
+  std::vector<Piece> pieces_;
 };
 
-Json run(Call& call) {
+Json run_remotely(Call& call, CommandLineRunner run) {
   std::vector<std::string> words;
   for (const Field word : call.params()["arguments"].items()) words.push_back(bytes_in(word));
   RemoteEnvironment environment(call);
-  const int status = run_pure_command_line(words, environment);
+  const int status = run(words, environment);
   call.throw_if_cancelled();
   Json result;
   result.set("status", status).set("output", environment.take_output());
@@ -68,6 +80,9 @@ Json run(Call& call) {
 
 }  // namespace
 
-std::vector<Method> command_methods() { return {{"command/run", run, Method::kConcurrent}}; }
+std::vector<Method> command_methods(CommandLineRunner run) {
+  return {
+      {"command/run", [run](Call& call) { return run_remotely(call, run); }, Method::kConcurrent}};
+}
 
 }  // namespace hlod

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/bazel/flag_file.h"
+#include "cli/flag_file.h"
 #include "cli/remote/bytes.h"
 #include "cli/remote/daemon_client.h"
 #include "support/io/socket.h"
@@ -27,6 +27,7 @@ bool is_stream(const std::string& path) {
 
 bool needs_this_process(const std::vector<std::string>& words, const Arguments& arguments) {
   for (const auto& [name, values] : arguments.given) {
+    if (name == "-o") continue;  // We write that ourselves.
     const bool is_input = name == "FILE" || name == "--baseline";
     if (std::ranges::any_of(values, is_input ? is_stream : is_of_this_process)) return true;
   }
@@ -50,15 +51,17 @@ std::optional<ExitStatus> run_in_daemon(const std::vector<std::string>& words,
   for (const std::string& word : words) encoded.push_back(bytes_json(word));
   const Json params = Json::Object{{"arguments", encoded},
                                    {"directory", bytes_json(environment.directory())},
-                                   {"progress", true}};
+                                   {"progress", true},
+                                   {"files", true}};
   const Json reply = daemon.call("command/run", params, [&](const Message& message) {
     if (message.method == "command/progress") {
       environment.progress(Field(message.body)["text"].string());
     }
   });
   for (const Field piece : Field(reply)["output"].items()) {
-    if (piece["stdout"]) environment.out(bytes_in(piece["stdout"]));
+    if (piece["stdout"]) environment.out(bytes_in(piece["stdout"]), Content::kData);
     if (piece["stderr"]) environment.err(bytes_in(piece["stderr"]));
+    if (piece["file"]) environment.write(bytes_in(piece["path"]), bytes_in(piece["file"]));
   }
   return static_cast<ExitStatus>(Field(reply)["status"].integer());
 }

@@ -1,5 +1,8 @@
 #include "daemon/lsp/features.h"
 
+#include <utility>
+
+#include "daemon/lsp/lifecycle.h"
 #include "daemon/methods/methods.h"
 
 namespace hlod {
@@ -13,12 +16,10 @@ std::vector<Feature> features() {
           pass_actions_feature()};
 }
 
-std::vector<Method> lsp_methods() {
-  std::vector<Method> methods;
-  for (const Feature& feature : features()) {
-    methods.insert(methods.end(), feature.methods.begin(), feature.methods.end());
-  }
-  return methods;
+MethodTable server_methods(std::vector<Method> more) {
+  std::vector<std::vector<Method>> groups = {hlod_methods(), std::move(more)};
+  for (Feature& feature : features()) groups.push_back(std::move(feature.methods));
+  return {groups, check_lifecycle};
 }
 
 }  // namespace hlod

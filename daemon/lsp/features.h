@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "daemon/server/method.h"
+#include "daemon/server/method_table.h"
 
 namespace hlod {
 
@@ -14,6 +14,8 @@ struct Feature {
 };
 
 std::vector<Feature> features();
+// LSP's methods, hlod's own, and `more`.
+MethodTable server_methods(std::vector<Method> more = {});
 
 Feature call_hierarchy_feature();
 Feature code_actions_feature();

@@ -1,9 +1,9 @@
 // A server's plugins, from its command line to its clients.
 #pragma once
 
-#include "cli/command.h"
 #include "plugins/host/service.h"
 #include "protocol/json.h"
+#include "support/arguments.h"
 
 namespace hlod {
 

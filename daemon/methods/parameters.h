@@ -1,8 +1,8 @@
 // The command-line parameters of every command that runs users' passes.
 #pragma once
 
-#include "cli/command.h"
 #include "plugins/host/isolation/limits.h"
+#include "support/arguments.h"
 
 namespace hlod {
 

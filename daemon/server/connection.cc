@@ -1,7 +1,5 @@
 #include "daemon/server/connection.h"
 
-#include "daemon/lsp/lifecycle.h"
-#include "daemon/methods/methods.h"
 #include "daemon/server/server.h"
 #include "protocol/uri.h"
 #include "support/error.h"
@@ -73,7 +71,7 @@ class Connection::Batch {
 struct Connection::Task {
   Message message;
   size_t bytes = 0;
-  Json (*handle)(Call&) = nullptr;
+  std::function<Json(Call&)> handle;
   std::string queue;  // Empty for a kConcurrent method.
   std::shared_ptr<Batch> batch;
   size_t slot = 0;
@@ -201,8 +199,7 @@ void Connection::take_response(const Message& message) {
 void Connection::route(const std::shared_ptr<Task>& task) {
   const Message& message = task->message;
   if (message.kind == Message::kInvalid) throw RpcError(ErrorCode::kInvalidRequest, message.fault);
-  check_lifecycle(*this, message.method);
-  const Method& method = method_named(message.method);
+  const Method& method = server_.methods().find(*this, message.method);
   task->handle = method.handle;
   if (method.order == Method::kImmediate) return run(*task);
   if (method.order == Method::kDocument) task->queue = queue_of(uri_in(Field(message.body)));

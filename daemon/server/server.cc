@@ -29,8 +29,9 @@ class FlagsRestorer {
 
 }  // namespace
 
-Server::Server(const ServerOptions& options, Attachments& services)
+Server::Server(const ServerOptions& options, MethodTable methods, Attachments& services)
     : options_(options),
+      methods_(std::move(methods)),
       services_(services),
       workspace_(options.memory_budget),
       scheduler_(loop_, options.synchronous) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "daemon/server/method_table.h"
 #include "daemon/server/scheduler.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/event_loop.h"
@@ -28,7 +29,7 @@ struct ServerOptions {
 // What all connections share.
 class Server {
  public:
-  Server(const ServerOptions& options, Attachments& services);
+  Server(const ServerOptions& options, MethodTable methods, Attachments& services);
   ~Server();
 
   // Each serves until something ends it, and returns the exit status.
@@ -46,6 +47,7 @@ class Server {
   // Ends the server once the channel has sent what it holds.
   void stop_after(const std::shared_ptr<Channel>& channel);
 
+  const MethodTable& methods() const { return methods_; }
   EventLoop& loop() { return loop_; }
   Scheduler& scheduler() { return scheduler_; }
   Workspace& workspace() { return workspace_; }
@@ -65,6 +67,7 @@ class Server {
   int run();
 
   const ServerOptions options_;
+  const MethodTable methods_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Attachments& services_;
   Counters counters_;

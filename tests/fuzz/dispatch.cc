@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "daemon/lsp/features.h"
 #include "daemon/server/connection.h"
 #include "daemon/server/server.h"
 #include "support/io/log.h"
@@ -69,7 +70,7 @@ int64_t write(Script& script, std::string_view body) {
 void serve(const std::shared_ptr<Script>& script) {
   set_log_level(LogLevel::kError);
   Attachments services;
-  Server server({.memory_budget = SIZE_MAX, .synchronous = true}, services);
+  Server server({.memory_budget = SIZE_MAX, .synchronous = true}, server_methods(), services);
   Connection::start(server, script, [&](int /*exit_status*/) { server.scheduler().stop(); });
   server.scheduler().run(std::chrono::minutes(1));
 }
