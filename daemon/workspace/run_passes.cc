@@ -20,11 +20,18 @@ std::optional<Span> locate(const Unit& unit, const Remark& remark) {
   return span ? std::optional(unit.in_file(*span)) : span;
 }
 
+PassTarget target_of(Unit& unit) {
+  return {.module = unit.module(),
+          .attachments = unit.attachments(),
+          .analyses = [&unit]() -> const Analyses& { return unit.analyses(); },
+          .faults = [&unit] { return faults_of(unit); }};
+}
+
 void run_on_unit(Unit& unit, const Pipeline& pipeline, const PassSettings& settings,
                  PassResult& result) {
   const size_t first_remark = result.remarks.size();
   {
-    PassSession session(unit, settings, result);
+    PassSession session(target_of(unit), settings, result);
     const bool changed = session.run(pipeline);
     result.changed = result.changed || changed;
     if (settings.text) absl::StrAppend(&result.text, print_module(unit.module()));

@@ -24,6 +24,7 @@ struct RuleInfo {
 
 struct PassInfo {
   std::string name, alias, description;
+  bool is_pure = false;  // As the pass declares.
   std::vector<OptionInfo> options;
   std::vector<RuleInfo> rules;
 };
@@ -56,12 +57,12 @@ struct Remark {
   bool applied = true;
 };
 
-// How far a pass followed the module's changes.
-enum class Following : uint8_t { kNeverAsked, kSawBacklog, kSawOwnEdits };
+// How much of the module's changes a pass has taken: none, its backlog, or its own edits too.
+enum class ChangesSeen : uint8_t { kNone, kBacklog, kOwnEdits };
 
 struct PassOutcome {
   std::vector<Remark> remarks;
-  Following following = Following::kNeverAsked;
+  ChangesSeen changes_seen = ChangesSeen::kNone;
   std::string log;  // What an isolated pass wrote to standard error.
 };
 

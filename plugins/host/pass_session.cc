@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "daemon/workspace/diagnostics.h"
 #include "ir/syntax/printer.h"
 #include "plugins/host/api/call.h"
 #include "plugins/host/isolation/worker.h"
@@ -22,7 +21,7 @@ constexpr int kMostRounds = 100;
 constexpr size_t kQuotedBytes = 400;
 
 // A pass that builds something only to discard it has changed nothing.
-bool leaves_a_trace(const Module& module, const Transaction& transaction) {
+bool has_net_effect(const Module& module, const Transaction& transaction) {
   absl::flat_hash_set<InstructionId> added;
   absl::flat_hash_set<ComputationId> added_computations;
   const auto is_added = [&]<typename Key>(Key id) {
@@ -54,8 +53,11 @@ std::string describe(const Module& module, const Fault& fault) {
 
 }  // namespace
 
-PassSession::PassSession(Unit& unit, const PassSettings& settings, PassResult& result)
-    : unit_(unit), settings_(settings), result_(result), transaction_(unit.module()) {}
+PassSession::PassSession(PassTarget target, const PassSettings& settings, PassResult& result)
+    : target_(std::move(target)),
+      settings_(settings),
+      result_(result),
+      transaction_(target_.module) {}
 
 PassSession::~PassSession() {
   transaction_.undo();
@@ -90,7 +92,7 @@ bool PassSession::run_pass(const Step& step) {
   } catch (const Error& error) {
     throw Error(absl::StrCat(
         "pass '", report.pass, "' failed: ", error.what(),
-        is_cancelled() ? "" : "\n" + leave_reproducer(unit_.module(), step, settings_)));
+        is_cancelled() ? "" : "\n" + leave_reproducer(target_.module, step, settings_)));
   }
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   result_.reports.push_back(std::move(report));
@@ -102,21 +104,21 @@ void PassSession::transact(const Step& step, PassReport& report) {
   const PassCall request{step.pass.info->name, step.options,
                          settings_.remarks || settings_.validate, settings_.validate,
                          backlog.current()};
-  ChangeFeed own_edits(unit_.module(), ChangeFeed::kFromNow);
-  Transaction transaction(unit_.module());
+  ChangeFeed own_edits(target_.module, ChangeFeed::kFromNow);
+  Transaction transaction(target_.module);
   PassOutcome outcome = call(step, request, transaction);
-  report.changed = leaves_a_trace(unit_.module(), transaction);
+  report.changed = has_net_effect(target_.module, transaction);
   if (report.changed) {
     verify();
     if (settings_.validate)
-      report.verdict = validate_pass(unit_.module(), transaction, step, outcome.remarks);
+      report.verdict = validate_pass(target_.module, transaction, step, outcome.remarks);
     transaction.commit();
   } else {
     transaction.undo();
   }
 
-  if (outcome.following == Following::kSawOwnEdits) backlog.reset();
-  if (outcome.following == Following::kSawBacklog) backlog.reset(own_edits.take());
+  if (outcome.changes_seen == ChangesSeen::kOwnEdits) backlog.reset();
+  if (outcome.changes_seen == ChangesSeen::kBacklog) backlog.reset(own_edits.take());
   report.log = std::move(outcome.log);
   if (!settings_.remarks) return;
   if (result_.remarks.empty()) result_.remarks.reserve(outcome.remarks.size());
@@ -127,16 +129,15 @@ PassOutcome PassSession::call(const Step& step, const PassCall& call,
                               const Transaction& transaction) {
   const Plugin& plugin = *step.pass.plugin;
   if (plugin.is_bundled()) {
-    return call_pass(*plugin.library, call, unit_.module(), transaction,
-                     [&]() -> const Analyses& { return unit_.analyses(); });
+    return call_pass(*plugin.library, call, target_.module, transaction, target_.analyses);
   }
-  auto& runner = unit_.attachments().get<IsolatedRunner>(unit_.module());
+  auto& runner = target_.attachments.get<IsolatedRunner>(target_.module);
   return runner.run(plugin.image, call, settings_.limits, settings_.cancelled);
 }
 
 void PassSession::verify() {
-  const Module& module = unit_.module();
-  std::vector<Fault> faults = faults_of(unit_);
+  const Module& module = target_.module;
+  std::vector<Fault> faults = target_.faults();
   std::erase_if(faults, [](const Fault& fault) { return fault.severity != Severity::kError; });
   if (faults.empty()) return;
   const auto place = [&](const Fault& fault) {
@@ -148,9 +149,9 @@ void PassSession::verify() {
 }
 
 Backlog& PassSession::backlog_of(const Step& step) {
-  const std::string key = step.text().append(step.pass.plugin->digest.view());
+  const std::string key = absl::StrCat(step.text(), " ", step.pass.plugin->version);
   const std::shared_ptr<Backlog> backlog =
-      unit_.attachments().get<Backlogs>(unit_.module()).of(key);
+      target_.attachments.get<Backlogs>(target_.module).of(key);
   if (std::ranges::count(backlogs_, backlog, &BorrowedBacklog::backlog) == 0) {
     backlogs_.push_back({backlog, backlog->current()});
   }

@@ -1,19 +1,32 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
-#include "daemon/workspace/run_passes.h"
+#include "ir/core/diagnostic.h"
 #include "ir/core/transaction.h"
+#include "plugins/host/api/call.h"
+#include "plugins/host/pass_settings.h"
+#include "plugins/host/pipeline.h"
+#include "support/attachments.h"
 
 namespace hlod {
+
+// A module to run passes on, and the results that its owner keeps current.
+struct PassTarget {
+  Module& module;
+  Attachments& attachments;  // For what outlasts a session, such as backlogs and workers.
+  AnalysesSource analyses;
+  std::function<std::vector<Fault>()> faults;  // The verifier's, for the module as it is now.
+};
 
 // Passes at work on one module. Each is a transaction: it runs, what it changed is verified, and it
 // is committed or undone. When the session ends, the module and the backlogs are as it found them.
 class PassSession {
  public:
   // Remarks, reports and bookmarks go to `result`.
-  PassSession(Unit& unit, const PassSettings& settings, PassResult& result);
+  PassSession(PassTarget target, const PassSettings& settings, PassResult& result);
   PassSession(const PassSession&) = delete;
   PassSession& operator=(const PassSession&) = delete;
   ~PassSession();
@@ -36,7 +49,7 @@ class PassSession {
     ChangeSet as_found;
   };
 
-  Unit& unit_;
+  const PassTarget target_;
   const PassSettings& settings_;
   PassResult& result_;
   Transaction transaction_;

@@ -26,7 +26,7 @@ std::string read_library(const std::string& path) {
 }
 
 // The loader would map what the headers promise, and die on touching what is not there.
-void check_whole(std::string_view image) {
+void check_not_truncated(std::string_view image) {
   if (!image.starts_with(std::string_view(ELFMAG).substr(0, image.size()))) {
     throw Error("it is not a shared library");
   }
@@ -49,11 +49,11 @@ void check_whole(std::string_view image) {
 
 std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits,
                                                const std::atomic<bool>* cancelled) {
-  Plugin plugin{.path = path};
+  static std::atomic<uint64_t> loads = 0;
+  Plugin plugin{.path = path, .version = ++loads};
   try {
     plugin.image = read_library(path);
-    check_whole(plugin.image);
-    plugin.digest = digest_of(plugin.image);
+    check_not_truncated(plugin.image);
     plugin.passes = describe_isolated(plugin.image, limits, cancelled);
   } catch (const Error& error) {
     std::string message = "cannot load plugin " + path + ": " + error.what();
@@ -66,6 +66,14 @@ std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimi
     throw Error(message);
   }
   return std::make_shared<const Plugin>(std::move(plugin));
+}
+
+bool matches_its_file(const Plugin& plugin) {
+  try {
+    return read_library(plugin.path) == plugin.image;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::vector<std::string> bundled_libraries() {

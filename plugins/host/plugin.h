@@ -2,11 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "cache/digest.h"
 #include "plugins/host/isolation/limits.h"
 #include "plugins/host/pass.h"
 
@@ -23,7 +23,7 @@ struct Plugin {
   std::shared_ptr<const Library> library;
   // A user's is not. These are the bytes that its file had, for a worker to load.
   std::string image;
-  Digest digest;
+  uint64_t version = 0;  // Of a user's: no two loads in this process have the same.
 
   bool is_bundled() const { return library != nullptr; }
 };
@@ -31,6 +31,9 @@ struct Plugin {
 // Reads a user's library and tries it in another process. Throws Error if it is no usable plugin.
 std::shared_ptr<const Plugin> load_user_plugin(const std::string& path, PassLimits limits,
                                                const std::atomic<bool>* cancelled = nullptr);
+
+// Whether a user's library still has the bytes that were loaded.
+bool matches_its_file(const Plugin& plugin);
 
 // The shared libraries in a folder, sorted. None if it cannot be read.
 std::vector<std::string> libraries_in(const std::string& folder);

@@ -1,12 +1,12 @@
 #include "plugins/host/reproducer.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "ir/syntax/printer.h"
 #include "support/error.h"
@@ -46,7 +46,7 @@ std::string save(const Module& module, const std::string& pass) {
   fs::create_directories(folder);
   fs::permissions(folder, fs::perms::owner_all);
   const std::string text = print_module(module);
-  const std::string tag = absl::BytesToHexString(std::string(digest_of(text).view().substr(0, 4)));
+  const absl::Hex tag(static_cast<uint32_t>(std::hash<std::string>()(text)), absl::kZeroPad8);
   const fs::path path = folder / absl::StrCat(pass, "-", tag, ".hlo");
   replace_file(path, text);
   prune(folder);

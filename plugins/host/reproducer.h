@@ -2,7 +2,9 @@
 
 #include <string>
 
-#include "daemon/workspace/run_passes.h"
+#include "ir/core/module.h"
+#include "plugins/host/pass_settings.h"
+#include "plugins/host/pipeline.h"
 
 namespace hlod {
 

@@ -84,7 +84,7 @@ void PluginService::unload(const std::string& path) {
 std::optional<PluginEvent> PluginService::load_if_changed(const std::string& path) {
   PassTable table = passes();
   const std::shared_ptr<const Plugin> old = plugin_at(table, path);
-  if (old && (old->is_bundled() || digest_of_file(path) == old->digest)) return std::nullopt;
+  if (old && (old->is_bundled() || matches_its_file(*old))) return std::nullopt;
   try {
     const std::shared_ptr<const Plugin> plugin = load_user_plugin(path, limits(), &is_stopped_);
     table.add(plugin);

@@ -1,4 +1,4 @@
-#include "making.h"
+#include "builders.h"
 
 #include <algorithm>
 

@@ -5,7 +5,8 @@
 #include "ir/verify/shape_inference.h"
 #include "plugins/host/api/attribute_values.h"
 #include "plugins/host/api/binding.h"
-#include "plugins/host/api/well_formed.h"
+#include "plugins/host/api/growable.h"
+#include "plugins/host/api/ir_invariants.h"
 
 namespace hlod {
 namespace {
@@ -38,8 +39,6 @@ void set_shape(Instruction& instruction, const Shape& shape) {
 
 // All but its shape.
 Instruction assemble(Run& run, const hlod_new_instruction& parts) {
-  if (parts.size < sizeof(hlod_new_instruction))
-    throw Error("left hlod_new_instruction.size unset");
   Instruction instruction{.opcode = run.library.opcodes()[parts.opcode]};
   for (const uint64_t handle : std::span(parts.operands.data, parts.operands.size)) {
     instruction.operands.push_back(run.handles.instruction(handle));
@@ -80,13 +79,14 @@ std::optional<Shape> inferred_shape(Run& run, const Instruction& instruction) {
 
 void bind_makers(hlod_api& api) {
   bind(api.infer_shape, [](Run& run, const hlod_new_instruction* parts) {
-    return inferred_shape(run, assemble(run, *parts));
+    return inferred_shape(run, assemble(run, read_growable(parts, "hlod_new_instruction")));
   });
   bind(api.create,
-       [](Run& run, ComputationId where, Before before, const hlod_new_instruction* parts) {
-         Instruction instruction = assemble(run, *parts);
+       [](Run& run, ComputationId where, Before before, const hlod_new_instruction* raw) {
+         const hlod_new_instruction parts = read_growable(raw, "hlod_new_instruction");
+         Instruction instruction = assemble(run, parts);
          const std::optional<Shape> shape =
-             parts->shape ? run.handles.shape(parts->shape) : inferred_shape(run, instruction);
+             parts.shape ? run.handles.shape(parts.shape) : inferred_shape(run, instruction);
          if (!shape) {
            throw Error("made an invalid '" + std::string(name_of(instruction.opcode)) +
                        "': " + run.last_refusal);

@@ -1,8 +1,8 @@
 // The ABI's functions that read computations and instructions.
 #include "ir/syntax/printer.h"
 #include "plugins/host/api/binding.h"
+#include "plugins/host/api/equivalence.h"
 #include "plugins/host/api/ordering.h"
-#include "plugins/host/api/sameness.h"
 
 namespace hlod {
 namespace {

@@ -46,7 +46,7 @@ void name_subject(Run& run, InstructionId id, Remark& remark) {
 
 ChangeSet unseen_changes(Run& run) {
   ChangeSet changes = run.own_edits.take();
-  if (std::exchange(run.outcome.following, Following::kSawBacklog) == Following::kNeverAsked) {
+  if (std::exchange(run.outcome.changes_seen, ChangesSeen::kBacklog) == ChangesSeen::kNone) {
     if (run.call.backlog.everything) return ChangeFeed(run.module).take();
     merge(changes, run.call.backlog);
   }

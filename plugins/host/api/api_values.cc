@@ -7,7 +7,7 @@
 #include "ir/syntax/literal_text.h"
 #include "ir/syntax/shape_parser.h"
 #include "plugins/host/api/binding.h"
-#include "plugins/host/api/well_formed.h"
+#include "plugins/host/api/ir_invariants.h"
 
 namespace hlod {
 namespace {

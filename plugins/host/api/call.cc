@@ -56,8 +56,8 @@ PassOutcome call_pass(const Library& library, const PassCall& call, Module& modu
   run.after_rewrite = std::move(after_rewrite);
   library.call(run.pass, &run);
   if (run.failed) throw Error(run.failure);
-  if (run.outcome.following == Following::kSawBacklog && run.own_edits.empty()) {
-    run.outcome.following = Following::kSawOwnEdits;
+  if (run.outcome.changes_seen == ChangesSeen::kBacklog && run.own_edits.empty()) {
+    run.outcome.changes_seen = ChangesSeen::kOwnEdits;
   }
   return std::move(run.outcome);
 }

@@ -1,4 +1,4 @@
-#include "plugins/host/api/sameness.h"
+#include "plugins/host/api/equivalence.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>

@@ -19,7 +19,7 @@ hlod_ints view_of(const Ints& ints) { return {ints.data(), ints.size()}; }
 
 }  // namespace
 
-Handles::Handles(const Module& module, const Words<ElementType>& element_types)
+Handles::Handles(const Module& module, const NameMap<ElementType>& element_types)
     : module_(module), element_types_(element_types), serial_(next_serial()) {}
 
 uint32_t Handles::index_of(const Shape& shape) {

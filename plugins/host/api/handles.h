@@ -17,7 +17,7 @@ namespace hlod {
 // transaction is open, so that is enough to catch every stale one. Lookups throw Error.
 class Handles {
  public:
-  Handles(const Module& module, const Words<ElementType>& element_types);
+  Handles(const Module& module, const NameMap<ElementType>& element_types);
 
   uint64_t of(InstructionId id) const { return make(kInstruction, id.index); }
   uint64_t of(ComputationId id) const { return make(kComputation, id.index); }
@@ -80,7 +80,7 @@ class Handles {
   [[noreturn]] void stale(Kind kind, uint64_t handle) const;
 
   const Module& module_;
-  const Words<ElementType>& element_types_;
+  const NameMap<ElementType>& element_types_;
   const uint32_t serial_;
   std::vector<std::unique_ptr<ShapeEntry>> shapes_;
   absl::flat_hash_map<Shape, uint32_t> shape_by_value_;

@@ -1,4 +1,4 @@
-#include "plugins/host/api/well_formed.h"
+#include "plugins/host/api/ir_invariants.h"
 
 #include <absl/strings/str_cat.h>
 
@@ -91,7 +91,7 @@ void check_form(const Instruction& instruction) {
   }
 }
 
-void check_well_formed(const Module& module, const ChangeSet& changes) {
+void check_invariants(const Module& module, const ChangeSet& changes) {
   for (const InstructionId id : changes.instructions) {
     if (module.contains(id)) check_instruction(module, id);
   }

@@ -14,6 +14,6 @@ std::string quoted_name(const Module& module, InstructionId id);
 void check_form(const Instruction& instruction);
 
 // That what changed has the right form and comes after all that it depends on.
-void check_well_formed(const Module& module, const ChangeSet& changes);
+void check_invariants(const Module& module, const ChangeSet& changes);
 
 }  // namespace hlod

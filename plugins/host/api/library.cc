@@ -9,6 +9,7 @@
 #include <span>
 
 #include "ir/syntax/cursor.h"
+#include "plugins/host/api/growable.h"
 #include "support/error.h"
 
 namespace hlod {
@@ -24,7 +25,7 @@ std::optional<ElementType> any_type_named(std::string_view name) {
   return element_type_named(name);
 }
 
-const hlod_plugin& open_plugin(const std::string& path) {
+hlod_plugin open_plugin(const std::string& path) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!handle) {
     std::string reason = text_or_empty(dlerror());
@@ -40,11 +41,11 @@ const hlod_plugin& open_plugin(const std::string& path) {
     throw Error(absl::StrCat("it was built for version ", plugin->abi_version,
                              " of the plugin ABI, and this hlod has version ", HLOD_ABI_VERSION));
   }
-  if (plugin->size < sizeof(hlod_plugin)) throw Error("its hlod_plugin has the wrong size");
-  if (plugin->api_size > sizeof(hlod_api)) {
+  const hlod_plugin description = read_growable(plugin, "hlod_plugin");
+  if (description.api_size > sizeof(hlod_api)) {
     throw Error("it was built with a newer SDK, and needs ABI functions that this hlod lacks");
   }
-  return *plugin;
+  return description;
 }
 
 // Names stand in pipelines, so they cannot hold the pipeline's punctuation.
@@ -76,9 +77,9 @@ OptionType option_type(const hlod_option& option) {
 }
 
 PassInfo describe(const hlod_pass& pass, std::set<std::string>& pass_names) {
-  if (pass.size < sizeof(hlod_pass)) throw Error("an hlod_pass has the wrong size");
   PassInfo info{.name = checked_name(pass.name, "a pass", pass_names),
-                .description = text_or_empty(pass.description)};
+                .description = text_or_empty(pass.description),
+                .is_pure = (pass.flags & HLOD_PASS_PURE) != 0};
   if (!pass.run) throw Error("pass '" + info.name + "' has no function to run");
   if (pass.alias) info.alias = checked_name(pass.alias, "a pass", pass_names);
 
@@ -104,7 +105,7 @@ PassInfo describe(const hlod_pass& pass, std::set<std::string>& pass_names) {
 }  // namespace
 
 template <typename Enum>
-Words<Enum>::Words(const char* names, Lookup lookup, const char* kind) : kind_(kind) {
+NameMap<Enum>::NameMap(const char* names, Lookup lookup, const char* kind) : kind_(kind) {
   names_ = absl::StrSplit(text_or_empty(names), ' ', absl::SkipEmpty());
   words_.fill(HLOD_OTHER);
   for (const std::string& name : names_) {
@@ -115,7 +116,7 @@ Words<Enum>::Words(const char* names, Lookup lookup, const char* kind) : kind_(k
 }
 
 template <typename Enum>
-std::optional<Enum> Words<Enum>::find(hlod_word word) const {
+std::optional<Enum> NameMap<Enum>::find(hlod_word word) const {
   if (static_cast<size_t>(word) >= values_.size()) {
     throw Error(absl::StrCat("used ", kind_, " number ", word, ", which the plugin does not name"));
   }
@@ -123,14 +124,14 @@ std::optional<Enum> Words<Enum>::find(hlod_word word) const {
 }
 
 template <typename Enum>
-Enum Words<Enum>::operator[](hlod_word word) const {
+Enum NameMap<Enum>::operator[](hlod_word word) const {
   if (const std::optional<Enum> value = find(word)) return *value;
   throw Error(absl::StrCat("used the ", kind_, " '", names_[word], "', which hlod does not know"));
 }
 
-template class Words<Opcode>;
-template class Words<ElementType>;
-template class Words<Attr>;
+template class NameMap<Opcode>;
+template class NameMap<ElementType>;
+template class NameMap<Attr>;
 
 Library::Library(const std::string& path)
     : plugin_(open_plugin(path)),
@@ -139,7 +140,8 @@ Library::Library(const std::string& path)
       attribute_keys_(plugin_.attribute_keys, attribute_named, "attribute key") {
   std::set<std::string> names;
   for (const hlod_pass* pass : std::span(plugin_.passes, plugin_.pass_count)) {
-    passes_.push_back(describe(*pass, names));
+    entry_points_.push_back(read_growable(pass, "hlod_pass"));
+    passes_.push_back(describe(entry_points_.back(), names));
   }
   if (passes_.empty()) throw Error("it declares no pass");
 }
@@ -151,7 +153,7 @@ const PassInfo& Library::pass_named(std::string_view name) const {
 }
 
 void Library::call(const PassInfo& pass, hlod_run* run) const {
-  const hlod_pass& raw = *plugin_.passes[&pass - passes_.data()];
+  const hlod_pass& raw = entry_points_[&pass - passes_.data()];
   raw.run(run, raw.data);
 }
 

@@ -14,10 +14,10 @@ namespace hlod {
 
 // Translates between one of our enums and a plugin's own numbering of the same names.
 template <typename Enum>
-class Words {
+class NameMap {
  public:
   using Lookup = std::optional<Enum> (*)(std::string_view);
-  Words(const char* names, Lookup lookup, const char* kind);
+  NameMap(const char* names, Lookup lookup, const char* kind);
 
   hlod_word word_for(Enum value) const { return words_[static_cast<size_t>(value)]; }
   // None if this hlod does not know the name. Throws Error for a word that the plugin never listed.
@@ -41,16 +41,17 @@ class Library {
   const PassInfo& pass_named(std::string_view name) const;
   void call(const PassInfo& pass, hlod_run* run) const;
 
-  const Words<Opcode>& opcodes() const { return opcodes_; }
-  const Words<ElementType>& element_types() const { return element_types_; }
-  const Words<Attr>& attribute_keys() const { return attribute_keys_; }
+  const NameMap<Opcode>& opcodes() const { return opcodes_; }
+  const NameMap<ElementType>& element_types() const { return element_types_; }
+  const NameMap<Attr>& attribute_keys() const { return attribute_keys_; }
 
  private:
-  const hlod_plugin& plugin_;
-  Words<Opcode> opcodes_;
-  Words<ElementType> element_types_;
-  Words<Attr> attribute_keys_;
+  const hlod_plugin plugin_;
+  NameMap<Opcode> opcodes_;
+  NameMap<ElementType> element_types_;
+  NameMap<Attr> attribute_keys_;
   std::vector<PassInfo> passes_;
+  std::vector<hlod_pass> entry_points_;  // In the order of `passes_`.
 };
 
 }  // namespace hlod

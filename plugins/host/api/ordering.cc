@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "plugins/host/api/well_formed.h"
+#include "plugins/host/api/ir_invariants.h"
 #include "support/error.h"
 
 namespace hlod {

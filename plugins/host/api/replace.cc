@@ -1,9 +1,9 @@
 // Putting one instruction in the place of another.
 #include <algorithm>
 
+#include "plugins/host/api/ir_invariants.h"
 #include "plugins/host/api/ordering.h"
 #include "plugins/host/api/rewriter.h"
-#include "plugins/host/api/well_formed.h"
 #include "support/error.h"
 
 namespace hlod {

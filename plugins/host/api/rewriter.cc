@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "ir/core/limits.h"
+#include "plugins/host/api/ir_invariants.h"
 #include "plugins/host/api/ordering.h"
-#include "plugins/host/api/well_formed.h"
 #include "support/error.h"
 
 namespace hlod {
@@ -118,7 +118,7 @@ void Rewriter::move(InstructionId id, InstructionId before) {
   if (before) require_in(module_, before, module_.parent(id));
   if (before == id || module_.next(id) == before) return;
   module_.move(id, before);
-  check_well_formed(module_, {.instructions = {id}});
+  check_invariants(module_, {.instructions = {id}});
 }
 
 void Rewriter::remove(InstructionId id) {
@@ -155,7 +155,7 @@ void Rewriter::drop_uncalled(std::vector<ComputationId> callees) {
 }
 
 // Were it not for its users.
-bool Rewriter::could_go(InstructionId id) {
+bool Rewriter::is_removable(InstructionId id) {
   return !module_.is_root(id) && module_[id].opcode != Opcode::kParameter &&
          module_.control_predecessors(id).empty() && module_.control_successors(id).empty() &&
          !effects_.of(module_[id]);
@@ -163,10 +163,10 @@ bool Rewriter::could_go(InstructionId id) {
 
 // An asynchronous chain goes whole or not at all.
 bool Rewriter::is_dead(InstructionId id) {
-  if (!module_.uses(id).empty() || !could_go(id)) return false;
+  if (!module_.uses(id).empty() || !is_removable(id)) return false;
   while (continues_a_chain(module_[id].opcode)) {
     id = module_[id].operands[0];
-    if (module_.uses(id).size() != 1 || !could_go(id)) return false;
+    if (module_.uses(id).size() != 1 || !is_removable(id)) return false;
   }
   return true;
 }

@@ -49,7 +49,7 @@ class Rewriter {
   std::vector<ComputationId> owned_callees(InstructionId id) const;
   void erase(InstructionId id);
   void drop_uncalled(std::vector<ComputationId> callees);
-  bool could_go(InstructionId id);
+  bool is_removable(InstructionId id);
   bool is_dead(InstructionId id);
   size_t remove_dead(std::vector<InstructionId> candidates, InstructionId spared);
 

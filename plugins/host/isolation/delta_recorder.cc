@@ -1,6 +1,6 @@
 #include "plugins/host/isolation/delta_recorder.h"
 
-#include "plugins/host/api/well_formed.h"
+#include "plugins/host/api/ir_invariants.h"
 #include "support/error.h"
 
 namespace hlod {
@@ -16,7 +16,7 @@ void DeltaRecorder::end_step() {
   if (!step_) return;
   const ChangeSet changes = step_->take();
   try {
-    check_well_formed(module_, changes);
+    check_invariants(module_, changes);
   } catch (const Error&) {
     return step_.reset();
   }

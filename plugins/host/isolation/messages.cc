@@ -1,4 +1,4 @@
-#include "plugins/host/isolation/wire.h"
+#include "plugins/host/isolation/messages.h"
 
 namespace hlod {
 namespace {
@@ -17,7 +17,7 @@ void read_ids(RecordReader& in, std::vector<Key>& ids) {
 
 void write(RecordWriter& out, const std::vector<PassInfo>& passes) {
   out.list(passes, [&](const PassInfo& pass) {
-    out.text(pass.name).text(pass.alias).text(pass.description);
+    out.text(pass.name).text(pass.alias).text(pass.description).number(pass.is_pure);
     out.list(pass.options, [&](const OptionInfo& option) {
       out.text(option.name);
       out.number(static_cast<uint64_t>(option.type));
@@ -30,7 +30,7 @@ void write(RecordWriter& out, const std::vector<PassInfo>& passes) {
 std::vector<PassInfo> read_passes(RecordReader& in) {
   std::vector<PassInfo> passes;
   in.list([&] {
-    PassInfo pass{in.text(), in.text(), in.text()};
+    PassInfo pass{in.text(), in.text(), in.text(), in.flag()};
     in.list([&] {
       pass.options.push_back({in.text(), in.choice(OptionType::kText), in.text(), in.text()});
     });
@@ -75,7 +75,7 @@ void write(RecordWriter& out, const PassOutcome& outcome) {
     out.text(r.pass).text(r.rule).text(r.computation).text(r.instruction).text(r.message);
     out.number(r.applied);
   });
-  out.number(static_cast<uint64_t>(outcome.following));
+  out.number(static_cast<uint64_t>(outcome.changes_seen));
 }
 
 PassOutcome read_outcome(RecordReader& in) {
@@ -83,7 +83,7 @@ PassOutcome read_outcome(RecordReader& in) {
   in.list([&] {
     outcome.remarks.push_back({in.text(), in.text(), in.text(), in.text(), in.text(), in.flag()});
   });
-  outcome.following = in.choice(Following::kSawOwnEdits);
+  outcome.changes_seen = in.choice(ChangesSeen::kOwnEdits);
   return outcome;
 }
 

@@ -1,4 +1,4 @@
-#include "plugins/host/isolation/confinement.h"
+#include "plugins/host/isolation/supervisor.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -69,7 +69,7 @@ std::string outcome_of(const std::function<std::string()>& code) {
   }
 }
 
-[[noreturn]] void be_the_child(const std::function<std::string()>& code, const Outputs& outputs,
+[[noreturn]] void run_in_child(const std::function<std::string()>& code, const Outputs& outputs,
                                int channel) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setpgid(0, 0);
@@ -129,13 +129,14 @@ std::string describe_end(int status) {
 
 }  // namespace
 
-Verdict run_confined(const std::function<std::string()>& code, PassLimits limits, int channel) {
+ChildResult run_supervised(const std::function<std::string()>& code, PassLimits limits,
+                           int channel) {
   const Outputs outputs;
   const sigset_t blocked = child_signal();
   sigprocmask(SIG_BLOCK, &blocked, nullptr);
   const pid_t child = fork();
   if (child < 0) throw_system_error("cannot start a process");
-  if (child == 0) be_the_child(code, outputs, channel);
+  if (child == 0) run_in_child(code, outputs, channel);
   setpgid(child, child);
 
   const std::optional<std::string> breach = supervise(child, outputs, limits, channel);
@@ -144,22 +145,22 @@ Verdict run_confined(const std::function<std::string()>& code, PassLimits limits
   int status = 0;
   waitpid(child, &status, 0);
 
-  Verdict verdict{.log = tail_of(outputs.err, kLogBytes)};
+  ChildResult ended{.log = tail_of(outputs.err, kLogBytes)};
   std::string result = tail_of(outputs.result, INT64_MAX);
   if (breach) {
-    verdict.text = *breach;
+    ended.text = *breach;
   } else if (ended_by_itself && (status != 0 || result.empty())) {
-    verdict.text = describe_end(status);
+    ended.text = describe_end(status);
   } else if (size_of(outputs.out) > 0) {
-    verdict.text = absl::StrCat(
+    ended.text = absl::StrCat(
         "wrote to standard output, which is for results; use remarks or standard error: ",
         absl::StripTrailingAsciiWhitespace(tail_of(outputs.out, kQuotedBytes)));
   } else {
-    verdict.succeeded = result.back() == kReturned;
+    ended.succeeded = result.back() == kReturned;
     result.pop_back();
-    verdict.text = std::move(result);
+    ended.text = std::move(result);
   }
-  return verdict;
+  return ended;
 }
 
 }  // namespace hlod

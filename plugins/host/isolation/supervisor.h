@@ -8,7 +8,7 @@
 
 namespace hlod {
 
-struct Verdict {
+struct ChildResult {
   bool succeeded = false;
   std::string text;  // What the code returned, or else what went wrong.
   std::string log;   // The end of what it wrote to standard error.
@@ -16,6 +16,7 @@ struct Verdict {
 
 // Forks, so the caller must have a single thread. Gives up early if `channel` becomes readable,
 // which means that nobody waits for the answer any more.
-Verdict run_confined(const std::function<std::string()>& code, PassLimits limits, int channel);
+ChildResult run_supervised(const std::function<std::string()>& code, PassLimits limits,
+                           int channel);
 
 }  // namespace hlod

@@ -6,10 +6,10 @@
 
 #include <array>
 
-#include "plugins/host/api/well_formed.h"
+#include "plugins/host/api/ir_invariants.h"
 #include "plugins/host/isolation/channel.h"
 #include "plugins/host/isolation/delta.h"
-#include "plugins/host/isolation/wire.h"
+#include "plugins/host/isolation/messages.h"
 #include "support/error.h"
 #include "support/io/process.h"
 
@@ -37,13 +37,13 @@ RecordWriter start_request(Request request, PassLimits limits, std::string_view 
 }
 
 // What `read` makes of the answer, which comes from a process that ran the plugin's code.
-auto read_answer(const Verdict& verdict, auto read) {
-  if (!verdict.succeeded) {
-    const std::string log(absl::StripTrailingAsciiWhitespace(verdict.log));
-    throw Error(log.empty() ? verdict.text : verdict.text + "\nIts standard error ends:\n" + log);
+auto read_answer(const ChildResult& ended, auto read) {
+  if (!ended.succeeded) {
+    const std::string log(absl::StripTrailingAsciiWhitespace(ended.log));
+    throw Error(log.empty() ? ended.text : ended.text + "\nIts standard error ends:\n" + log);
   }
   try {
-    RecordReader in(verdict.text);
+    RecordReader in(ended.text);
     return read(in);
   } catch (const DamagedRecord&) {
     throw Error("damaged the memory of its process: what came back makes no sense");
@@ -59,7 +59,7 @@ PassOutcome apply_run(RecordReader& in, Module& module, Translations& ids) {
     RecordReader delta(in.view());
     apply_delta(delta, module, ids);
   });
-  check_well_formed(module, edits.take());
+  check_invariants(module, edits.take());
   return outcome;
 }
 
@@ -82,7 +82,7 @@ Worker::~Worker() {
 
 bool Worker::is_alive() const { return !is_readable(channel_.get(), 0); }
 
-Verdict Worker::ask(const RecordWriter& request, const std::atomic<bool>* cancelled) {
+ChildResult Worker::ask(const RecordWriter& request, const std::atomic<bool>* cancelled) {
   const bool sent = send_message(channel_.get(), request.bytes());
   while (sent && !is_readable(channel_.get(), 50)) {
     if (cancelled && *cancelled) throw Error("was cancelled");
@@ -100,26 +100,27 @@ PassOutcome IsolatedRunner::run(std::string_view image, const PassCall& call, Pa
     unsent_.emplace(module_);
   }
   Translations ids(/*is_replica=*/false);
-  Verdict verdict;
+  ChildResult ended;
   try {
     RecordWriter request = start_request(Request::kRun, limits, image);
     write_delta(request, module_, unsent_->take(), ids);
     write(request, call);
-    verdict = worker_->ask(request, cancelled);
+    ended = worker_->ask(request, cancelled);
   } catch (...) {
     worker_.reset();
     throw;
   }
   PassOutcome outcome =
-      read_answer(verdict, [&](RecordReader& in) { return apply_run(in, module_, ids); });
-  outcome.log = std::move(verdict.log);
+      read_answer(ended, [&](RecordReader& in) { return apply_run(in, module_, ids); });
+  outcome.log = std::move(ended.log);
   return outcome;
 }
 
 std::vector<PassInfo> describe_isolated(std::string_view image, PassLimits limits,
                                         const std::atomic<bool>* cancelled) {
-  const Verdict verdict = Worker().ask(start_request(Request::kDescribe, limits, image), cancelled);
-  return read_answer(verdict, read_passes);
+  const ChildResult ended =
+      Worker().ask(start_request(Request::kDescribe, limits, image), cancelled);
+  return read_answer(ended, read_passes);
 }
 
 }  // namespace hlod

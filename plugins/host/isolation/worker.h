@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "ir/core/module.h"
-#include "plugins/host/isolation/confinement.h"
+#include "plugins/host/isolation/supervisor.h"
 #include "plugins/host/pass.h"
 #include "support/io/files.h"
 #include "support/record.h"
@@ -25,7 +25,7 @@ class Worker {
 
   bool is_alive() const;
   // Throws Error if it is cancelled or the worker dies, and then the worker is of no more use.
-  Verdict ask(const RecordWriter& request, const std::atomic<bool>* cancelled);
+  ChildResult ask(const RecordWriter& request, const std::atomic<bool>* cancelled);
 
  private:
   Descriptor channel_;

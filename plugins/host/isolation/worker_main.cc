@@ -1,29 +1,26 @@
 #include "plugins/host/isolation/worker_main.h"
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 
-#include "cache/digest.h"
 #include "plugins/host/api/call.h"
 #include "plugins/host/api/library.h"
 #include "plugins/host/isolation/channel.h"
-#include "plugins/host/isolation/confinement.h"
 #include "plugins/host/isolation/delta_recorder.h"
-#include "plugins/host/isolation/wire.h"
+#include "plugins/host/isolation/messages.h"
+#include "plugins/host/isolation/supervisor.h"
 #include "support/error.h"
 #include "support/io/files.h"
 
 namespace hlod {
 namespace {
 
-// Loads a private copy, named by its content. The process is about to end, and closes it then.
+// Loads a private copy. The process is about to end, and closes it then.
 Library load(std::string_view image) {
-  Descriptor copy =
-      anonymous_file(absl::BytesToHexString(std::string(digest_of(image).view())) + ".so");
+  Descriptor copy = anonymous_file("plugin.so");
   write_all(copy.get(), image, "a copy of the library");
   return Library(absl::StrCat("/proc/self/fd/", copy.release()));
 }
@@ -35,20 +32,20 @@ void translate(std::vector<Key>& ids, const Translation<Key>& translation) {
 
 class Replica {
  public:
-  Verdict serve(RecordReader in) {
+  ChildResult serve(RecordReader in) {
     const Request request = in.choice(Request::kRun);
     const PassLimits limits{static_cast<int64_t>(in.number()), static_cast<int64_t>(in.number())};
     const std::string_view image = in.view();
     if (request == Request::kDescribe) {
-      return run_confined([&] { return describe(image); }, limits, kWorkerChannel);
+      return run_supervised([&] { return describe(image); }, limits, kWorkerChannel);
     }
     apply_delta(in, module_, ids_);
     if (wants_analyses_) analyses();
     const PassCall call = local_call(read_call(in));
-    Verdict verdict = run_confined([&] { return run(image, call); }, limits, kWorkerChannel);
+    ChildResult ended = run_supervised([&] { return run(image, call); }, limits, kWorkerChannel);
     // A pass that asked for analyses will ask again, and its next process should inherit them.
-    wants_analyses_ = wants_analyses_ || (verdict.succeeded && RecordReader(verdict.text).flag());
-    return verdict;
+    wants_analyses_ = wants_analyses_ || (ended.succeeded && RecordReader(ended.text).flag());
+    return ended;
   }
 
  private:
@@ -101,18 +98,18 @@ void be_plugin_worker() {
   std::signal(SIGCHLD, SIG_DFL);
   Replica replica;
   while (const std::optional<std::string> request = receive_message(kWorkerChannel)) {
-    Verdict verdict;
+    ChildResult ended;
     bool is_sound = true;
     try {
-      verdict = replica.serve(RecordReader(*request));
+      ended = replica.serve(RecordReader(*request));
     } catch (const std::exception& error) {
-      verdict.text = std::string("could not be run: ") + error.what();
+      ended.text = std::string("could not be run: ") + error.what();
       is_sound = false;
     }
     RecordWriter reply;
-    reply.number(verdict.succeeded);
-    reply.text(verdict.text);
-    reply.text(verdict.log);
+    reply.number(ended.succeeded);
+    reply.text(ended.text);
+    reply.text(ended.log);
     if (!send_message(kWorkerChannel, reply.bytes()) || !is_sound) break;
   }
   _exit(0);

@@ -6,9 +6,9 @@
 #include "hlod/vocabulary.h"
 #include "ir/core/transaction.h"
 #include "ir/syntax/printer.h"
+#include "plugins/host/api/equivalence.h"
+#include "plugins/host/api/ir_invariants.h"
 #include "plugins/host/api/rewriter.h"
-#include "plugins/host/api/sameness.h"
-#include "plugins/host/api/well_formed.h"
 #include "plugins/host/isolation/delta.h"
 #include "support/error.h"
 #include "tests/support/random_edits.h"
@@ -120,7 +120,7 @@ TEST(Rewriter, SurvivesFusionsNestedWithoutEnd) {
   EXPECT_EQ(b.module.computation_count(), 1U);
 }
 
-TEST(Sameness, ComparesCalleesByContentAndNeverTrustsElidedConstants) {
+TEST(Equivalence, ComparesCalleesByContentAndNeverTrustsElidedConstants) {
   Bench b(
       R"(a = f32[2,2] call(p), to_apply=f, metadata={op_name="a"} b = f32[2,2] call(p), to_apply=g
              c = f32[2,2] call(p), to_apply=h k = f32[9] constant({...}) l = f32[9] constant({...}))",
@@ -193,7 +193,7 @@ TEST(Delta, ADamagedOneIsRefusedOrUndone) {
       Translations ids(false);
       ChangeFeed edits(receiver.module, ChangeFeed::kFromNow);
       apply_delta(in, receiver.module, ids);
-      check_well_formed(receiver.module, edits.take());
+      check_invariants(receiver.module, edits.take());
     } catch (const Error&) {
       ++refused;
     }

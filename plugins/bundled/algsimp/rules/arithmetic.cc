@@ -1,7 +1,7 @@
 // Sums, products, quotients and remainders.
 #include <cmath>
 
-#include "../making.h"
+#include "../builders.h"
 #include "../values.h"
 
 namespace hlod::algsimp {

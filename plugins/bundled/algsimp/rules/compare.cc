@@ -2,7 +2,7 @@
 #include <array>
 #include <optional>
 
-#include "../making.h"
+#include "../builders.h"
 #include "../values.h"
 
 namespace hlod::algsimp {

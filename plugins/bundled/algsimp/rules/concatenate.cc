@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "../axes.h"
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

@@ -1,7 +1,7 @@
 // Operations on small constants.
 #include <algorithm>
 
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

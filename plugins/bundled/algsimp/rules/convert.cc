@@ -1,6 +1,6 @@
 // Conversions, copies and bitcasts.
 
-#include "../making.h"
+#include "../builders.h"
 #include "../values.h"
 
 namespace hlod::algsimp {

@@ -1,6 +1,6 @@
 // Arrays without elements.
 
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

@@ -1,6 +1,6 @@
 // Powers, roots, logarithms, absolute values, rounding and complex numbers.
 
-#include "../making.h"
+#include "../builders.h"
 #include "../values.h"
 
 namespace hlod::algsimp {

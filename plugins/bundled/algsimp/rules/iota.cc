@@ -1,7 +1,7 @@
 // Iotas, and rearrangements of them.
 
 #include "../axes.h"
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

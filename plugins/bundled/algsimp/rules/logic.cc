@@ -1,6 +1,6 @@
 // Bitwise operations, shifts, minimum, maximum and clamp.
 
-#include "../making.h"
+#include "../builders.h"
 #include "../values.h"
 
 namespace hlod::algsimp {

@@ -1,6 +1,6 @@
 // Reshapes.
 
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

@@ -1,6 +1,6 @@
 // Selections.
 
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

@@ -1,6 +1,6 @@
 // Sorts.
 
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "../axes.h"
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

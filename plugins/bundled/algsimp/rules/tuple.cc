@@ -1,6 +1,6 @@
 // Tuples.
 
-#include "../making.h"
+#include "../builders.h"
 
 namespace hlod::algsimp {
 namespace {

@@ -1,6 +1,7 @@
 /* The data that crosses the boundary between hlod and a plugin. This is C.
  *
- * A struct whose first field is `size` may grow at its end. All others are frozen. */
+ * A struct whose first field is `size` may grow at its end, where zero is then the default. All
+ * others are frozen. */
 #ifndef HLOD_ABI_TYPES_H_
 #define HLOD_ABI_TYPES_H_
 
@@ -162,6 +163,10 @@ typedef struct hlod_run {
   int32_t failed;
 } hlod_run;
 
+/* What the pass does depends on the module and its options alone: it reads no file, no clock and no
+ * environment. Only then does `hlod opt` keep its results in the cache. */
+#define HLOD_PASS_PURE 1
+
 typedef struct hlod_pass {
   size_t size;
   const char* name;
@@ -173,6 +178,7 @@ typedef struct hlod_pass {
   const hlod_rule* rules;
   size_t rule_count;
   const char* alias; /* A second name, or null. */
+  uint64_t flags;    /* HLOD_PASS_PURE, or zero. */
 } hlod_pass;
 
 typedef struct hlod_plugin {

@@ -27,6 +27,8 @@ struct Pass {
   // Module::rule_enabled.
   std::vector<Rule> rules = {};
   const char* alias = nullptr;
+  // It reads nothing but the module and its options, so its results may be cached.
+  bool is_pure = false;
 };
 
 namespace detail {
@@ -52,9 +54,17 @@ const hlod_plugin* describe(const Pass (&passes)[kCount]) {
   static const hlod_pass* pointers[kCount];
   for (size_t i = 0; i < kCount; ++i) {
     const Pass& pass = passes[i];
-    raw_passes[i] = {
-        sizeof(hlod_pass),   pass.name,           pass.description,  run_pass,          &pass,
-        pass.options.data(), pass.options.size(), pass.rules.data(), pass.rules.size(), pass.alias};
+    raw_passes[i] = {sizeof(hlod_pass),
+                     pass.name,
+                     pass.description,
+                     run_pass,
+                     &pass,
+                     pass.options.data(),
+                     pass.options.size(),
+                     pass.rules.data(),
+                     pass.rules.size(),
+                     pass.alias,
+                     pass.is_pure ? uint64_t{HLOD_PASS_PURE} : 0};
     pointers[i] = &raw_passes[i];
   }
   static const hlod_plugin plugin = {
