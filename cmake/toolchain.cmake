@@ -7,6 +7,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 # To gcc, a source that a unit includes looks like a header that leaks its anonymous namespace.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>)
 include_directories(${PROJECT_SOURCE_DIR})
 if(HLOD_ASSERTIONS OR HLOD_SANITIZER)
   add_compile_definitions(HLOD_ASSERTIONS)

@@ -1,9 +1,5 @@
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
-#include <future>
-#include <mutex>
-#include <thread>
 
 #include "cli/caching/cached_run.h"
 #include "cli/caching/user_cache.h"
@@ -12,6 +8,8 @@
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/dump_folder.h"
 #include "support/error.h"
+#include "support/mutex.h"
+#include "support/threads.h"
 
 namespace hlod {
 namespace {
@@ -57,29 +55,25 @@ class Checker {
         is_done_(paths_.size()) {}
 
   std::vector<CheckedFile> run(size_t threads, bool writes_text) {
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < std::min(threads, paths_.size())) {
-      helpers.push_back(std::async(std::launch::async, &Checker::work, this, writes_text));
-    }
-    work(writes_text);
-    for (std::future<void>& helper : helpers) helper.get();
+    constexpr std::chrono::milliseconds kCheckingAFile(2);
+    parallel_for(
+        paths_.size(), paths_.size() * kCheckingAFile, [&](size_t i) { check(i, writes_text); },
+        threads);
     environment_.progress("");
     return std::move(results_);
   }
 
  private:
-  void work(bool writes_text) {
-    for (size_t i = next_++; i < paths_.size(); i = next_++) {
-      results_[i] = check_file(paths_[i], options_, cache_, environment_);
-      const std::lock_guard lock(mutex_);
-      is_done_[i] = true;
-      while (writes_text && written_ < paths_.size() && is_done_[written_]) {
-        write_text(results_[written_++]);
-      }
-      if (++done_ < paths_.size()) {
-        environment_.progress("checked " + std::to_string(done_) + " of " +
-                              std::to_string(paths_.size()) + " files");
-      }
+  void check(size_t i, bool writes_text) {
+    results_[i] = check_file(paths_[i], options_, cache_, environment_);
+    const MutexLock lock(mutex_);
+    is_done_[i] = true;
+    while (writes_text && written_ < paths_.size() && is_done_[written_]) {
+      write_text(results_[written_++]);
+    }
+    if (++done_ < paths_.size()) {
+      environment_.progress("checked " + std::to_string(done_) + " of " +
+                            std::to_string(paths_.size()) + " files");
     }
   }
 
@@ -93,10 +87,9 @@ class Checker {
   const std::vector<std::string> paths_;
   const CheckOptions options_;
   std::vector<CheckedFile> results_;
-  std::atomic<size_t> next_ = 0;
-  std::mutex mutex_;
-  std::vector<bool> is_done_;
-  size_t done_ = 0, written_ = 0;
+  Mutex mutex_;
+  std::vector<bool> is_done_ ABSL_GUARDED_BY(mutex_);
+  size_t done_ ABSL_GUARDED_BY(mutex_) = 0, written_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 ExitStatus check(const Arguments& arguments, Environment& environment) {
@@ -105,7 +98,7 @@ ExitStatus check(const Arguments& arguments, Environment& environment) {
   if (std::ranges::count(arguments.values("FILE"), "-") > 1) {
     throw UsageError("standard input can be read only once");
   }
-  const int64_t threads = arguments.number("--jobs").value_or(std::thread::hardware_concurrency());
+  const int64_t threads = arguments.number("--jobs").value_or(core_count());
   const std::vector<CheckedFile> files =
       Checker(arguments, environment).run(threads, /*writes_text=*/!json && !sarif);
   if (json) environment.out(json_report(files).dump_indented());

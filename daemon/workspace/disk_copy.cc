@@ -1,10 +1,10 @@
 #include "daemon/workspace/disk_copy.h"
 
 #include <algorithm>
-#include <future>
 
 #include "daemon/workspace/text_diff.h"
 #include "support/io/files.h"
+#include "support/threads.h"
 
 namespace hlod {
 namespace {
@@ -12,6 +12,7 @@ namespace {
 // Comparing through a block that stays in the processor's cache is several times quicker than
 // reading the whole file into fresh memory.
 constexpr size_t kReadBytes = size_t{1} << 16;
+constexpr WorkEstimate kComparingAByte(0.3);
 
 }  // namespace
 
@@ -28,9 +29,11 @@ std::vector<TextEdit> DiskCopy::refresh(int descriptor, std::string_view name) {
     return same;
   };
   // This is most of what a warm check costs, so the two ends are compared at once.
-  std::future<size_t> from_end = std::async(std::launch::async, common_bytes, true);
+  size_t tail = 0;
+  Task from_end(shorter * kComparingAByte, [&] { tail = common_bytes(true); });
   const size_t head = common_bytes(false);
-  const size_t tail = std::min(from_end.get(), shorter - head);
+  from_end.wait();
+  tail = std::min(tail, shorter - head);
 
   std::string middle(size - head - tail, '\0');
   read_at(descriptor, head, middle, name);

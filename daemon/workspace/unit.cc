@@ -1,8 +1,7 @@
 #include "daemon/workspace/unit.h"
 
-#include <future>
-
 #include "analysis/memory/marks.h"
+#include "support/threads.h"
 
 namespace hlod {
 
@@ -30,21 +29,15 @@ Analyses& Unit::analyses() {
 }
 
 void Unit::verify_and_analyze() {
-  constexpr size_t kInstructionsWorthAThread = 2000;
-  if (!verifier_ && module().instruction_count() >= kInstructionsWorthAThread) {
-    // They only read the module, once they have subscribed and its parameters are sorted.
-    for (const ComputationId id : module().computations()) module().parameters(id);
-    verifier_.emplace(module());
-    MarkChecker& marks = attachments_.get<MarkChecker>(module());
-    std::future<void> verified = std::async([&] {
-      verifier_->update();
-      marks.can_check();
-    });
-    analyses();
-    verified.get();
-  }
-  verifier();
+  constexpr WorkEstimate kVerifyingAnInstruction(500);
+  const bool is_new = !verifier_;  // Later updates follow the edit, and are short.
+  const Module::SharedRead reading(module());
+  Task verifying((is_new ? module().instruction_count() : 0) * kVerifyingAnInstruction, [&] {
+    verifier();
+    if (is_new) attachments_.get<MarkChecker>(module()).can_check();
+  });
   analyses();
+  verifying.wait();
 }
 
 Diagnostic Unit::in_file(Diagnostic diagnostic) const {

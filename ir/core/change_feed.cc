@@ -3,15 +3,26 @@
 #include <algorithm>
 
 #include "ir/core/module.h"
+#include "support/mutex.h"
 
 namespace hlod {
+namespace {
+
+// Guards every module's list of feeds among its readers. A mutation has the module to itself.
+Mutex subscription_mutex;
+
+}  // namespace
 
 ChangeFeed::ChangeFeed(const Module& module, Start start)
     : module_(module), everything_(start == kFromScratch) {
+  const MutexLock lock(subscription_mutex);
   module_.feeds_.push_back(this);
 }
 
-ChangeFeed::~ChangeFeed() { std::erase(module_.feeds_, this); }
+ChangeFeed::~ChangeFeed() {
+  const MutexLock lock(subscription_mutex);
+  std::erase(module_.feeds_, this);
+}
 
 bool ChangeFeed::empty() const {
   return !everything_ && !header_ && instructions_.empty() && users_changed_.empty() &&
@@ -36,7 +47,7 @@ ChangeSet ChangeFeed::take() {
       all.instructions.push_back(id);
       // Ids mostly follow the text, but the processor cannot know that of a linked list.
       const InstructionId soon{std::min(id.index + kLookAhead, module_.instruction_capacity() - 1)};
-      __builtin_prefetch(&module_[soon]);
+      module_.prefetch(soon);
     }
   }
   return all;

@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "support/limits.h"
+
 namespace hlod::limits {
 
-inline constexpr size_t kFileBytes = size_t{1} << 31;
 inline constexpr int kRank = 64;
 // Of tuple shapes, operands, literals, inline computations and brackets in attributes.
 inline constexpr int kNesting = 128;

@@ -40,6 +40,7 @@ struct Module::ControlEdges {
 
 Module::Module()
     : header_(ModuleHeader{}),
+      stack_frames_(StackFrameTables{}),
       names_(std::make_unique<NameIndex>(*this)),
       control_edges_(std::make_unique<ControlEdges>()) {}
 
@@ -50,12 +51,14 @@ bool Module::precedes(InstructionId a, InstructionId b) const {
 }
 
 std::span<const InstructionId> Module::parameters(ComputationId id) const {
-  const ComputationNode& node = computations_[id];
-  if (!node.parameters_sorted) {
-    std::ranges::sort(node.parameters, {}, parameter_rank(*this));
-    node.parameters_sorted = true;
-  }
-  return node.parameters;
+  HLOD_DCHECK(live(id).parameters_sorted);
+  return live(id).parameters;
+}
+
+void Module::sort_parameters(ComputationId id) {
+  ComputationNode& node = computations_[id];
+  if (std::exchange(node.parameters_sorted, true)) return;
+  std::ranges::sort(node.parameters, {}, parameter_rank(*this));
 }
 
 InstructionId Module::parameter(ComputationId id, int64_t number) const {
@@ -108,18 +111,21 @@ void Module::prefetch(std::string_view name) const { names_->prefetch(name); }
 
 template <typename Key>
 void Module::report(IdSet<Key> ChangeFeed::*set, Key key) {
+  HLOD_DCHECK(shared_reads_.load(std::memory_order_relaxed) == 0);
   for (ChangeFeed* feed : feeds_) {
     if (!feed->everything_) (feed->*set).insert(key);
   }
 }
 
 void Module::report_header() {
+  HLOD_DCHECK(shared_reads_.load(std::memory_order_relaxed) == 0);
   for (ChangeFeed* feed : feeds_) feed->header_ = !feed->everything_;
 }
 
 void Module::connect_operand(InstructionId id, uint32_t index) {
   InstructionNode& node = instructions_[id];
   const InstructionId operand = node.instruction.operands[index];
+  HLOD_DCHECK(contains(operand));
   auto& uses = instructions_[operand].uses;
   node.use_slots[index] = uses.size();
   uses.push_back({id, index});
@@ -131,6 +137,7 @@ void Module::disconnect_operand(InstructionId id, uint32_t index) {
   const InstructionId operand = node.instruction.operands[index];
   auto& uses = instructions_[operand].uses;
   const uint32_t slot = node.use_slots[index];
+  HLOD_DCHECK(uses[slot] == Use{id, index});
   const Use last = uses[slot] = uses.back();
   instructions_[last.user].use_slots[last.index] = slot;
   uses.pop_back();
@@ -142,6 +149,7 @@ void Module::connect_callees(InstructionId id) {
   const Instruction& instruction = node.instruction;
   node.use_slots.resize(instruction.operands.size() + instruction.callees.size());
   for (uint32_t i = 0; i < instruction.callees.size(); ++i) {
+    HLOD_DCHECK(contains(instruction.callees[i]));
     auto& callers = computations_[instruction.callees[i]].callers;
     node.use_slots[instruction.operands.size() + i] = callers.size();
     callers.push_back({id, i});
@@ -157,6 +165,7 @@ void Module::disconnect_callees(InstructionId id) {
   for (uint32_t i = 0; i < instruction.callees.size(); ++i) {
     auto& callers = computations_[instruction.callees[i]].callers;
     const uint32_t slot = slot_of({id, i});
+    HLOD_DCHECK(callers[slot] == Use{id, i});
     slot_of(callers[slot] = callers.back()) = slot;
     callers.pop_back();
     report(&ChangeFeed::callers_changed_, instruction.callees[i]);
@@ -173,10 +182,9 @@ void Module::disconnect_all(InstructionId id) {
   for (uint32_t i = 0; i < (*this)[id].operands.size(); ++i) disconnect_operand(id, i);
 }
 
-// A new computation collects its parameters unsorted; once someone has asked, they stay sorted.
 void Module::enter_parameters(InstructionId id) {
   if ((*this)[id].opcode != Opcode::kParameter) return;
-  const ComputationNode& node = computations_[parent(id)];
+  ComputationNode& node = computations_[parent(id)];
   const auto rank = parameter_rank(*this);
   node.parameters.insert(node.parameters_sorted
                              ? std::ranges::upper_bound(node.parameters, rank(id), {}, rank)
@@ -187,17 +195,17 @@ void Module::enter_parameters(InstructionId id) {
 
 void Module::leave_parameters(InstructionId id) {
   if ((*this)[id].opcode != Opcode::kParameter) return;
-  const auto sorted = parameters(parent(id));
+  sort_parameters(parent(id));
   const auto rank = parameter_rank(*this);
   auto& list = computations_[parent(id)].parameters;
-  InstructionId* const place =
-      list.begin() + (std::ranges::lower_bound(sorted, rank(id), {}, rank) - sorted.begin());
+  InstructionId* const place = std::ranges::lower_bound(list, rank(id), {}, rank);
   list.erase(place, place + 1);
   report(&ChangeFeed::computations_, parent(id));
 }
 
 void Module::place(InstructionId id, ComputationId computation, Instruction&& instruction,
                    InstructionId before) {
+  HLOD_DCHECK(contains(computation) && (!before || parent(before) == computation));
   InstructionNode& node = instructions_[id];
   node.instruction = std::move(instruction);
   node.parent = computation;
@@ -219,6 +227,7 @@ InstructionId Module::add(ComputationId computation, Instruction instruction,
 }
 
 void Module::update(InstructionId id, Instruction instruction) {
+  HLOD_DCHECK(contains(id));
   Instruction& current = instructions_[id].instruction;
   const bool same_count = current.operands.size() == instruction.operands.size();
   if (same_count) {
@@ -264,6 +273,7 @@ void Module::update(InstructionId id, Instruction instruction) {
 }
 
 void Module::set_operand(InstructionId id, uint32_t index, InstructionId operand) {
+  HLOD_DCHECK(index < (*this)[id].operands.size());
   InstructionId& current = instructions_[id].instruction.operands[index];
   if (current == operand) return;
   if (transaction_) transaction_->log_.emplace_back(Transaction::OperandSet{id, index, current});
@@ -295,6 +305,7 @@ void Module::set_control_predecessors(InstructionId id, std::vector<InstructionI
 }
 
 void Module::move(InstructionId id, InstructionId before) {
+  HLOD_DCHECK(!before || parent(before) == parent(id));
   if (before == id || before == next(id)) return;
   if (transaction_) transaction_->log_.emplace_back(Transaction::Moved{id, next(id)});
   auto& list = computations_[parent(id)].instructions;
@@ -308,6 +319,7 @@ void Module::move(InstructionId id, InstructionId before) {
 }
 
 void Module::remove(InstructionId id) {
+  HLOD_DCHECK(uses(id).empty() && control_successors(id).empty());
   const ComputationId computation = parent(id);
   const InstructionId old_next = next(id);
   if (is_root(id)) set_root(computation, {});
@@ -328,7 +340,7 @@ void Module::remove(InstructionId id) {
 }
 
 void Module::place(ComputationId id, Computation computation, ComputationId before) {
-  computations_[id] = {.computation = std::move(computation), .parameters_sorted = false};
+  computations_[id] = {.computation = std::move(computation)};
   computations_.link(computation_list_, id, before);
   names_->insert(id);
   report(&ChangeFeed::computations_, id);
@@ -374,6 +386,7 @@ void Module::move(ComputationId id, ComputationId before) {
 }
 
 void Module::remove(ComputationId id) {
+  HLOD_DCHECK(callers(id).empty());
   while (const InstructionId instruction = last(id)) remove(instruction);
   if (entry_ == id) set_entry({});
   const ComputationId old_next = next(id);
@@ -395,15 +408,20 @@ void Module::set_entry(ComputationId id) {
   report_header();
 }
 
+void Module::log_header() {
+  if (transaction_) transaction_->log_.emplace_back(Transaction::HeaderSet{header_, stack_frames_});
+}
+
 void Module::set_header(Shared<ModuleHeader> header) {
   if (*header_ == *header) return;
-  if (transaction_) transaction_->log_.emplace_back(Transaction::HeaderSet{header_});
+  log_header();
   header_ = std::move(header);
   report_header();
 }
 
-void Module::set_stack_frames(StackFrameTables tables) {
-  if (stack_frames_ == tables) return;
+void Module::set_stack_frames(Shared<StackFrameTables> tables) {
+  if (stack_frames_.get() == tables.get() || *stack_frames_ == *tables) return;
+  log_header();
   stack_frames_ = std::move(tables);
   report_header();
 }

@@ -1,6 +1,7 @@
 // A module, and the only ways to change it.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "ir/core/ids.h"
 #include "ir/core/instruction.h"
 #include "ir/core/module_header.h"
+#include "support/check.h"
 #include "support/ordered_table.h"
 #include "support/small_list.h"
 
@@ -42,6 +44,7 @@ struct Computation {
 //  - A parsed instruction has its opcode's arity, callees and required attributes. Whether the
 //    shapes and values make sense is for the verifier to say; analyses must survive if not.
 // References to instructions and computations stay valid until those are removed.
+// Any number of threads may use a const Module at once.
 class Module {
   struct InstructionNode;
   struct ComputationNode;
@@ -50,17 +53,29 @@ class Module {
   using InstructionRange = OrderedTable<InstructionId, InstructionNode>::Range;
   using ComputationRange = OrderedTable<ComputationId, ComputationNode>::Range;
 
+  // Declares that other threads read the module while it lives. A mutation then asserts.
+  class SharedRead {
+   public:
+    explicit SharedRead(const Module& module) : module_(module) { ++module_.shared_reads_; }
+    SharedRead(const SharedRead&) = delete;
+    SharedRead& operator=(const SharedRead&) = delete;
+    ~SharedRead() { --module_.shared_reads_; }
+
+   private:
+    const Module& module_;
+  };
+
   Module();
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();
 
   const ModuleHeader& header() const { return *header_; }
-  const StackFrameTables& stack_frames() const { return stack_frames_; }
+  const StackFrameTables& stack_frames() const { return *stack_frames_; }
   ComputationId entry() const { return entry_; }  // None only without computations.
 
-  const Instruction& operator[](InstructionId id) const { return instructions_[id].instruction; }
-  const Computation& operator[](ComputationId id) const { return computations_[id].computation; }
+  const Instruction& operator[](InstructionId id) const { return live(id).instruction; }
+  const Computation& operator[](ComputationId id) const { return live(id).computation; }
   bool contains(InstructionId id) const { return instructions_.contains(id); }
   bool contains(ComputationId id) const { return computations_.contains(id); }
   // Every id is below these.
@@ -87,7 +102,7 @@ class Module {
   // In the order of the text, across computations too.
   bool precedes(InstructionId a, InstructionId b) const;
 
-  ComputationId parent(InstructionId id) const { return instructions_[id].parent; }
+  ComputationId parent(InstructionId id) const { return live(id).parent; }
   bool is_root(InstructionId id) const { return (*this)[parent(id)].root == id; }
   const Instruction& operand(InstructionId id, size_t i) const {
     return (*this)[(*this)[id].operands[i]];
@@ -98,8 +113,8 @@ class Module {
   InstructionId parameter(ComputationId id, int64_t number) const;
 
   // The order of these two depends on past edits: sort them wherever it could show.
-  std::span<const Use> uses(InstructionId id) const { return instructions_[id].uses; }
-  std::span<const Use> callers(ComputationId id) const { return computations_[id].callers; }
+  std::span<const Use> uses(InstructionId id) const { return live(id).uses; }
+  std::span<const Use> callers(ComputationId id) const { return live(id).callers; }
   std::span<const InstructionId> control_predecessors(InstructionId id) const;
   std::span<const InstructionId> control_successors(InstructionId id) const;
 
@@ -113,8 +128,9 @@ class Module {
   // `stem` or `stem.N`, which no instruction or computation has. A numeric suffix is replaced.
   std::string unused_name(std::string_view stem);
 
-  // Each mutation is reported to every ChangeFeed and recorded by an open Transaction. None checks
-  // the invariants. `before` is where to insert; none means at the end.
+  // Each mutation is reported to every ChangeFeed and recorded by an open Transaction. The
+  // invariants may be broken between mutations, but not at a commit. `before` is where to insert;
+  // none means at the end.
   InstructionId add(ComputationId computation, Instruction instruction, InstructionId before = {});
   // Keeps the id, the place and the users. Does nothing if nothing differs.
   void update(InstructionId id, Instruction instruction);
@@ -133,11 +149,21 @@ class Module {
   void set_entry(ComputationId id);
   void set_header(ModuleHeader header) { set_header(Shared(std::move(header))); }
   void set_header(Shared<ModuleHeader> header);
-  void set_stack_frames(StackFrameTables tables);
+  void set_stack_frames(StackFrameTables tables) { set_stack_frames(Shared(std::move(tables))); }
+  void set_stack_frames(Shared<StackFrameTables> tables);
+
+  // A reader that adds many parameters in no order sorts them once. Between these two calls,
+  // nobody may ask for that computation's parameters.
+  void defer_parameter_sort(ComputationId id) { computations_[id].parameters_sorted = false; }
+  void sort_parameters(ComputationId id);
 
   // Hints from a reader of large modules: how many instructions will come, and which name soon.
   void reserve(size_t instruction_count);
   void prefetch(std::string_view name) const;
+  void prefetch(InstructionId id) const {
+    __builtin_prefetch(&instructions_[id]);
+    __builtin_prefetch(&instructions_[id].parent);
+  }
 
  private:
   friend class ChangeFeed;
@@ -156,13 +182,19 @@ class Module {
     Computation computation;
     OrderedList<InstructionId> instructions;
     SmallList<Use, 2> callers;
-    mutable SmallList<InstructionId, 2> parameters;
-    mutable bool parameters_sorted = true;
+    SmallList<InstructionId, 2> parameters;
+    bool parameters_sorted = true;
   };
 
-  const OrderedList<InstructionId>& list(ComputationId id) const {
-    return computations_[id].instructions;
+  const InstructionNode& live(InstructionId id) const {
+    HLOD_DCHECK(contains(id));
+    return instructions_[id];
   }
+  const ComputationNode& live(ComputationId id) const {
+    HLOD_DCHECK(contains(id));
+    return computations_[id];
+  }
+  const OrderedList<InstructionId>& list(ComputationId id) const { return live(id).instructions; }
   void place(InstructionId id, ComputationId computation, Instruction&& instruction,
              InstructionId before);
   void place(ComputationId id, Computation computation, ComputationId before);
@@ -177,9 +209,10 @@ class Module {
   template <typename Key>
   void report(IdSet<Key> ChangeFeed::*set, Key key);
   void report_header();
+  void log_header();
 
   Shared<ModuleHeader> header_;
-  StackFrameTables stack_frames_;
+  Shared<StackFrameTables> stack_frames_;
   ComputationId entry_;
   OrderedTable<InstructionId, InstructionNode> instructions_;
   OrderedTable<ComputationId, ComputationNode> computations_;
@@ -187,7 +220,8 @@ class Module {
   size_t instruction_count_ = 0;
   std::unique_ptr<NameIndex> names_;
   std::unique_ptr<ControlEdges> control_edges_;
-  mutable std::vector<ChangeFeed*> feeds_;
+  mutable std::vector<ChangeFeed*> feeds_;  // Subscribing takes a lock, in change_feed.cc.
+  mutable std::atomic<int> shared_reads_ = 0;
   Transaction* transaction_ = nullptr;
 };
 

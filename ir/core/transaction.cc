@@ -15,6 +15,37 @@ struct Overloaded : Cases... {
 template <typename... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
+bool is_defined_before(const Module& module, InstructionId operand, InstructionId user) {
+  return module.parent(operand) == module.parent(user) &&
+         module.order(operand) < module.order(user);
+}
+
+// Whether operands precede their users along the edges that a log entry may have changed.
+bool keeps_order(const Module& module, const Transaction::Entry& entry) {
+  const auto operands_precede = [&](InstructionId id) {
+    return !module.contains(id) ||
+           std::ranges::all_of(module[id].operands, [&](InstructionId operand) {
+             return is_defined_before(module, operand, id);
+           });
+  };
+  const Overloaded check{
+      [&](const Transaction::Added& e) { return operands_precede(e.id); },
+      [&](const Transaction::Updated& e) { return operands_precede(e.id); },
+      [&](const Transaction::OperandSet& e) {
+        return !module.contains(e.id) || e.index >= module[e.id].operands.size() ||
+               is_defined_before(module, module[e.id].operands[e.index], e.id);
+      },
+      [&](const Transaction::Moved& e) {
+        return !module.contains(e.id) ||
+               (operands_precede(e.id) && std::ranges::all_of(module.uses(e.id), [&](Use use) {
+                  return is_defined_before(module, e.id, use.user);
+                }));
+      },
+      [](const auto& /*other*/) { return true; },
+  };
+  return std::visit(check, entry);
+}
+
 }  // namespace
 
 Transaction::Transaction(Module& module)
@@ -28,6 +59,8 @@ Transaction::Transaction(Module& module)
 void Transaction::commit() {
   if (module_ == nullptr) return;
   Module& module = *std::exchange(module_, nullptr);
+  HLOD_DCHECK(module.transaction_ == this);  // The innermost ends first.
+  HLOD_DCHECK(std::ranges::all_of(log_, [&](const Entry& e) { return keeps_order(module, e); }));
   module.transaction_ = outer_;
   if (outer_ != nullptr && outer_->log_.empty()) {
     outer_->log_.swap(log_);
@@ -48,6 +81,7 @@ void Transaction::commit() {
 void Transaction::undo() {
   if (module_ == nullptr) return;
   Module& module = *std::exchange(module_, nullptr);
+  HLOD_DCHECK(module.transaction_ == this);
   module.transaction_ = nullptr;
   const Overloaded reverse{
       [&](Added& e) { module.remove(e.id); },
@@ -61,7 +95,10 @@ void Transaction::undo() {
       [&](ComputationMoved& e) { module.move(e.id, e.old_next); },
       [&](ComputationRemoved& e) { module.place(e.id, std::move(e.old), e.old_next); },
       [&](EntrySet& e) { module.set_entry(e.old); },
-      [&](HeaderSet& e) { module.set_header(e.old); },
+      [&](HeaderSet& e) {
+        module.set_header(e.old);
+        module.set_stack_frames(e.old_stack_frames);
+      },
   };
   for (; !log_.empty(); log_.pop_back()) std::visit(reverse, log_.back());
   module.transaction_ = outer_;

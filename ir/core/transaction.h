@@ -34,7 +34,7 @@ class Transaction {
   struct ComputationMoved { ComputationId id, old_next; };
   struct ComputationRemoved { ComputationId id, old_next; Computation old; };
   struct EntrySet { ComputationId old; };
-  struct HeaderSet { Shared<ModuleHeader> old; };
+  struct HeaderSet { Shared<ModuleHeader> old; Shared<StackFrameTables> old_stack_frames; };
   // clang-format on
   using Entry =
       std::variant<Added, Updated, OperandSet, ControlSet, Moved, Removed, ComputationAdded,

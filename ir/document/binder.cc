@@ -77,10 +77,9 @@ void Binder::prefetch(const Operation& operation, std::span<const InstructionId>
   if (at + kLookAhead >= operation.operands.size()) return;
   module.prefetch(segment_.slice(operation.operands[at + kLookAhead].name));
   if (at + 2 * kLookAhead >= old_operands.size()) return;
-  const auto* node = reinterpret_cast<const char*>(&module[old_operands[at + 2 * kLookAhead]]);
-  __builtin_prefetch(node);
-  __builtin_prefetch(node + sizeof(Instruction));
-  __builtin_prefetch(module[old_operands[at + kLookAhead]].name.view().data());
+  module.prefetch(old_operands[at + 2 * kLookAhead]);
+  const InstructionId soon = old_operands[at + kLookAhead];
+  if (module.contains(soon)) __builtin_prefetch(module[soon].name.view().data());
 }
 
 Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place,

@@ -9,7 +9,7 @@
 namespace hlod {
 namespace {
 
-constexpr size_t kBytesWorthAThread = 100'000;
+constexpr WorkEstimate kParsingAByte(10);
 constexpr size_t kBatchSize = 128;
 constexpr std::chrono::milliseconds kLongestSpin(1);
 
@@ -29,11 +29,10 @@ void recycle(Statement& statement) {
 }  // namespace
 
 ParseAhead::ParseAhead(std::string_view text, ParseCaches& caches)
-    : unsegmented_(text), segmenter_(text), caches_(caches) {
-  if (text.size() >= kBytesWorthAThread) {
-    producer_ = std::async(std::launch::async, &ParseAhead::produce, this);
-  }
-}
+    : unsegmented_(text),
+      segmenter_(text),
+      caches_(caches),
+      producer_(text.size() * kParsingAByte, [this] { produce(); }) {}
 
 ParseAhead::~ParseAhead() {
   has_ended_ = true;
@@ -41,7 +40,7 @@ ParseAhead::~ParseAhead() {
 }
 
 void ParseAhead::announce() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   progress_.notify_one();
 }
 
@@ -50,17 +49,17 @@ void ParseAhead::wait_until(auto is_ready) {
   const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
   while (!is_ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
   if (is_ready()) return;
-  std::unique_lock lock(mutex_);
-  progress_.wait(lock, is_ready);
+  MutexLock lock(mutex_);
+  progress_.wait(lock.native(), is_ready);
 }
 
 ParseAhead::Batch* ParseAhead::next() {
-  if (!producer_.valid()) return fill(batches_[0]) ? batches_.data() : nullptr;
+  if (!producer_.is_concurrent()) return fill(batches_[0]) ? batches_.data() : nullptr;
   returned_ = handed_out_;
   announce();
   wait_until([&] { return has_ended_ || filled_ > handed_out_; });
   if (filled_ > handed_out_) return &batches_[handed_out_++ % batches_.size()];
-  producer_.get();  // For what it threw.
+  producer_.wait();  // For what it threw.
   return nullptr;
 }
 

@@ -6,14 +6,14 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
-#include <future>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "ir/document/repeats.h"
 #include "ir/document/segmenter.h"
 #include "ir/syntax/statement_parser.h"
+#include "support/mutex.h"
+#include "support/threads.h"
 
 namespace hlod {
 
@@ -67,9 +67,9 @@ class ParseAhead {
   size_t handed_out_ = 0;
   std::atomic<size_t> filled_ = 0, returned_ = 0;
   std::atomic<bool> has_ended_ = false;
-  std::mutex mutex_;
+  Mutex mutex_;  // Guards nothing, but keeps an announcement from being missed.
   std::condition_variable progress_;
-  std::future<void> producer_;
+  Task producer_;
 };
 
 }  // namespace hlod

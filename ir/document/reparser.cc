@@ -255,6 +255,7 @@ void Reparser::open(Statement& statement, Entry& entry, bool may_be_renamed) {
     id = module_.add(Computation{.name = std::string(name)}, last_computation_
                                                                  ? module_.next(last_computation_)
                                                                  : module_.first_computation());
+    module_.defer_parameter_sort(id);
     state_.computations[id] = {};
   } else if (!keeps_name) {
     revisit_callers(id, false);
@@ -344,8 +345,7 @@ void Reparser::settle(ComputationId id) {
   while (root && is_retired(root)) root = module_.previous(root);
   module_.set_root(id, root);
   if (!text.close) set_thread(id, "");
-  // Sorts them now, so that threads can read the module at the same time.
-  module_.parameters(id);
+  module_.sort_parameters(id);
 
   const bool has_signature = !text.written_result.is_unknown();
   if (root && has_signature && module_[root].shape != text.checked_result) {

@@ -2,20 +2,20 @@
 
 #include <absl/strings/str_format.h>
 
-#include <future>
+#include <optional>
 
 #include "ir/syntax/cursor.h"
 #include "ir/syntax/instruction_printer.h"
 #include "ir/syntax/list_separator.h"
 #include "ir/syntax/print_order.h"
+#include "support/threads.h"
 
 namespace hlod {
 namespace {
 
 // Of an instruction with its metadata. Only memory that is written to is really taken.
 constexpr size_t kAmpleLineBytes = 256;
-// Below so many instructions, a second thread costs more than it saves.
-constexpr size_t kWorthAThread = 5000;
+constexpr WorkEstimate kNamingAnInstruction(200), kPrintingALine(400);
 
 void append_aliases(std::string& out, const ModuleHeader& header) {
   const char* separator = ", input_output_alias={ ";
@@ -167,19 +167,18 @@ void append_lines(std::string& out, const Module& module, const UniqueNames& nam
 }  // namespace
 
 std::string print_module(const Module& module) {
-  const std::launch policy =
-      module.instruction_count() < kWorthAThread ? std::launch::deferred : std::launch::async;
-  auto naming = std::async(policy, [&] { return std::make_unique<UniqueNames>(module); });
+  const Module::SharedRead reading(module);
+  std::optional<UniqueNames> names;
+  Task naming(module.instruction_count() * kNamingAnInstruction, [&] { names.emplace(module); });
   const Outline outline(module);
-  const std::unique_ptr<UniqueNames> names = naming.get();
+  naming.wait();
 
   const std::span<const Line> lines = outline.lines;
   const size_t half = lines.size() / 2;
-  auto second_half = std::async(policy, [&] {
-    std::string text;
-    text.reserve(half * kAmpleLineBytes);
-    append_lines(text, module, *names, outline, lines.subspan(half));
-    return text;
+  std::string second_half;
+  Task printing(half * kPrintingALine, [&] {
+    second_half.reserve(half * kAmpleLineBytes);
+    append_lines(second_half, module, *names, outline, lines.subspan(half));
   });
   std::string out;
   out.reserve(lines.size() * kAmpleLineBytes);
@@ -187,7 +186,8 @@ std::string print_module(const Module& module) {
   out += "\n\n";
   append_stack_frames(out, module.stack_frames());
   append_lines(out, module, *names, outline, lines.first(half));
-  out += second_half.get();
+  printing.wait();
+  out += second_half;
   return out;
 }
 

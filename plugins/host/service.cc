@@ -20,34 +20,34 @@ std::shared_ptr<const Plugin> plugin_at(const PassTable& table, const std::strin
 void PluginService::stop_watching() {
   is_stopped_ = true;
   {
-    const std::lock_guard lock(loading_mutex_);
+    const MutexLock lock(loading_mutex_);
     if (watcher_) watcher_->stop();
   }
-  if (follower_.joinable()) follower_.join();
+  follower_.join();
 }
 
 PassTable PluginService::passes() const {
-  const std::lock_guard lock(state_mutex_);
+  const MutexLock lock(state_mutex_);
   return table_ ? *table_ : PassTable::bundled();
 }
 
 PassLimits PluginService::limits() const {
-  const std::lock_guard lock(state_mutex_);
+  const MutexLock lock(state_mutex_);
   return limits_;
 }
 
 void PluginService::set_limits(PassLimits limits) {
-  const std::lock_guard lock(state_mutex_);
+  const MutexLock lock(state_mutex_);
   limits_ = limits;
 }
 
 void PluginService::set_listener(std::function<void(const PluginEvent&)> listener) {
-  const std::lock_guard lock(loading_mutex_);
+  const MutexLock lock(loading_mutex_);
   listener_ = std::move(listener);
 }
 
 std::vector<PluginEvent> PluginService::load(const std::string& path) {
-  const std::lock_guard lock(loading_mutex_);
+  const MutexLock lock(loading_mutex_);
   std::error_code ignored;
   const bool is_folder = std::filesystem::is_directory(path, ignored);
   // Watched before it is read, so that no change falls between the two.
@@ -67,13 +67,13 @@ std::vector<PluginEvent> PluginService::load(const std::string& path) {
 }
 
 void PluginService::unload(const std::string& path) {
-  const std::lock_guard lock(loading_mutex_);
+  const MutexLock lock(loading_mutex_);
   if (libraries_.erase(path) + folders_.erase(path) == 0) {
     throw Error("no library or folder was loaded as " + path);
   }
   update_watches();
   const PassTable before = passes();
-  const std::lock_guard state_lock(state_mutex_);
+  const MutexLock state_lock(state_mutex_);
   for (const auto& plugin : before.plugins()) {
     const bool is_wanted =
         libraries_.contains(plugin->path) || folders_.contains(folder_of(plugin->path));
@@ -88,7 +88,7 @@ std::optional<PluginEvent> PluginService::load_if_changed(const std::string& pat
   try {
     const std::shared_ptr<const Plugin> plugin = load_user_plugin(path, limits(), &is_stopped_);
     table.add(plugin);
-    const std::lock_guard lock(state_mutex_);
+    const MutexLock lock(state_mutex_);
     table_ = std::move(table);
     return PluginEvent{path, plugin};
   } catch (const std::exception& error) {
@@ -107,7 +107,7 @@ std::vector<std::string> PluginService::wanted_libraries() const {
 void PluginService::update_watches() {
   if (!watcher_) {
     watcher_.emplace();
-    follower_ = std::thread([this] { follow_changes(); });
+    follower_ = ServiceThread("hlod-plugins", [this] { follow_changes(); });
   }
   std::set<std::string> folders = folders_;
   for (const std::string& path : wanted_libraries()) {
@@ -118,7 +118,7 @@ void PluginService::update_watches() {
 
 void PluginService::follow_changes() {
   while (const std::optional<std::set<std::string>> changed = watcher_->wait()) {
-    const std::lock_guard lock(loading_mutex_);
+    const MutexLock lock(loading_mutex_);
     update_watches();  // A link may lead somewhere else now.
     for (const std::string& path : wanted_libraries()) {
       // A deleted library is about to be written again, as a rule, and serves until then.

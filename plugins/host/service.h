@@ -3,15 +3,15 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "plugins/host/pass_table.h"
 #include "support/io/file_watcher.h"
+#include "support/mutex.h"
+#include "support/threads.h"
 
 namespace hlod {
 
@@ -46,22 +46,24 @@ class PluginService {
   void unload(const std::string& path);
 
  private:
-  std::optional<PluginEvent> load_if_changed(const std::string& path);
-  std::vector<std::string> wanted_libraries() const;
-  void update_watches();
+  std::optional<PluginEvent> load_if_changed(const std::string& path)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(loading_mutex_);
+  std::vector<std::string> wanted_libraries() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(loading_mutex_);
+  void update_watches() ABSL_EXCLUSIVE_LOCKS_REQUIRED(loading_mutex_);
   void follow_changes();
 
   // Held while a library is tried, which takes a while; runs only wait for `state_mutex_`.
-  std::mutex loading_mutex_;
-  std::set<std::string> libraries_, folders_;
-  std::function<void(const PluginEvent&)> listener_;
-  std::optional<FileWatcher> watcher_;
-  std::thread follower_;
+  Mutex loading_mutex_;
+  std::set<std::string> libraries_ ABSL_GUARDED_BY(loading_mutex_);
+  std::set<std::string> folders_ ABSL_GUARDED_BY(loading_mutex_);
+  std::function<void(const PluginEvent&)> listener_ ABSL_GUARDED_BY(loading_mutex_);
+  std::optional<FileWatcher> watcher_;  // Made once, before the thread that waits on it.
+  ServiceThread follower_;
   std::atomic<bool> is_stopped_ = false;
 
-  mutable std::mutex state_mutex_;
-  std::optional<PassTable> table_;  // None until a library is loaded.
-  PassLimits limits_;
+  mutable Mutex state_mutex_;
+  std::optional<PassTable> table_ ABSL_GUARDED_BY(state_mutex_);  // None until a library is loaded.
+  PassLimits limits_ ABSL_GUARDED_BY(state_mutex_);
 };
 
 }  // namespace hlod

@@ -40,7 +40,7 @@ FileWatcher::FileWatcher()
 }
 
 void FileWatcher::watch(std::set<std::string> folders) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   wanted_ = std::move(folders);
   std::set<std::string> known_to_the_caller;
   place_watches(known_to_the_caller);
@@ -73,7 +73,7 @@ void FileWatcher::place_watches(std::set<std::string>& appeared) {
 }
 
 void FileWatcher::read_events(std::set<std::string>& changed) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::array<char, 1 << 14> buffer;
   const ssize_t size = read(inotify_.get(), buffer.data(), buffer.size());
   inotify_event event{};

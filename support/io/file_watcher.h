@@ -1,12 +1,12 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "support/io/files.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -25,13 +25,13 @@ class FileWatcher {
 
  private:
   void read_events(std::set<std::string>& changed);
-  void place_watches(std::set<std::string>& appeared);
+  void place_watches(std::set<std::string>& appeared) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Descriptor inotify_, stop_;
-  std::mutex mutex_;
-  std::set<std::string> wanted_;
+  Mutex mutex_;
+  std::set<std::string> wanted_ ABSL_GUARDED_BY(mutex_);
   // A wanted folder, or while that is missing its nearest ancestor, with inotify's number for it.
-  std::map<std::string, int> watches_;
+  std::map<std::string, int> watches_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Where a change to `path` can show: there, and at the end of its symbolic links.

@@ -10,12 +10,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <future>
 #include <memory>
 #include <system_error>
 
-#include "ir/core/limits.h"
 #include "support/error.h"
+#include "support/limits.h"
+#include "support/threads.h"
 
 namespace hlod {
 namespace {
@@ -36,11 +36,10 @@ void check_size(size_t size, std::string_view name) {
 
 // The first touch of fresh memory takes longer than reading into it, so another core takes the
 // second half. That changes no byte, and is only a hint.
-std::future<void> touch_second_half(char* room, size_t size) {
-  constexpr size_t kWorthAThread = size_t{2} << 20;
+Task touch_second_half(char* room, size_t size) {
+  constexpr WorkEstimate kTouchingAByte(1);
   constexpr size_t kLargestPage = size_t{1} << 16;
-  if (size < kWorthAThread) return {};
-  return std::async([=] {
+  return Task(size / 2 * kTouchingAByte, [=] {
     void* half = room + size / 2;
     size_t rest = size / 2;
     std::align(kLargestPage, 1, half, rest);
@@ -64,7 +63,7 @@ std::string read_all(int descriptor, std::string_view name) {
   // With room for edits to grow into, which costs nothing while it is untouched.
   const size_t size = file_size(descriptor, name);
   bytes.reserve(size + size / 16);
-  const std::future<void> touched = touch_second_half(bytes.data(), size);
+  const Task touching = touch_second_half(bytes.data(), size);
   std::array<char, size_t{1} << 16> block;
   while (const ssize_t count = read(descriptor, block.data(), block.size())) {
     if (count > 0) {

@@ -116,6 +116,38 @@ TEST_F(Rewriting, AnOuterTransactionUndoesWhatAnInnerOneCommitted) {
   EXPECT_EQ(module_.uses(id("a")).size(), 2);
 }
 
+TEST_F(Rewriting, UndoRestoresTheStackFrames) {
+  StackFrameTables tables;
+  tables.frames.resize(1);
+  module_.set_stack_frames(tables);
+  EXPECT_TRUE(transaction_.changed());
+  transaction_.undo();
+  EXPECT_TRUE(module_.stack_frames().frames.empty());
+}
+
+TEST_F(Rewriting, ParametersAreSortedAsTheyCome) {
+  const ComputationId computation = module_.add(Computation{.name = "f"});
+  for (const int32_t number : {2, 0, 1}) {
+    module_.add(computation, {.opcode = Opcode::kParameter, .parameter_number = number});
+  }
+  for (const int32_t number : {0, 1, 2}) {
+    EXPECT_EQ(module_[module_.parameters(computation)[number]].parameter_number, number);
+  }
+}
+
+#ifdef HLOD_ASSERTIONS
+using RewritingDeathTest = Rewriting;
+
+TEST_F(RewritingDeathTest, BrokenInvariantsAssert) {
+  const InstructionId b = id("b"), d = id("d");
+  EXPECT_DEATH(module_.remove(b), "uses\\(id\\).empty");
+  EXPECT_DEATH((module_.remove(d), module_[d]), "contains");
+  EXPECT_DEATH((module_.move(d, b), transaction_.commit()), "keeps_order");
+  EXPECT_DEATH((Transaction{module_}, transaction_.commit()), "transaction_ == this");
+  EXPECT_DEATH((Module::SharedRead{module_}, module_.remove(d)), "shared_reads");
+}
+#endif
+
 TEST_F(Rewriting, AFeedListsOnlyWhatWasTouched) {
   ChangeFeed feed(module_);
   EXPECT_EQ(feed.take().instructions.size(), 5);
