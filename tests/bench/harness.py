@@ -122,14 +122,14 @@ class Bench:
         return done
 
     def oracle(self, *args):
-        return self.run(self.options.shared / "xla" / "oracle", *args, env=os.environ).stdout
+        return self.run(ROOT / "tests" / "xla" / "oracle", *args, env=os.environ).stdout
 
     def module(self, name):
         """The path of a module of the corpus, unpacked."""
         name = "transformer_38" if self.options.small else name
         path = self.scratch / f"{name}.hlo"
         if not path.exists():
-            packed = self.options.shared / "corpus" / MODULES[name]
+            packed = self.options.corpus / MODULES[name]
             path.write_bytes(lzma.decompress(packed.read_bytes()))
         return path
 

@@ -43,7 +43,7 @@ def parse_options():
     parser.add_argument("--small", action="store_true", help="try the harness on small inputs")
     parser.add_argument("--compare", action="store_true", help="check edited facts against XLA")
     parser.add_argument("--hlod", type=Path, default=ROOT / "build/bin/hlod")
-    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
+    parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared" / "corpus")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in BENCHMARKS]:
         parser.error(f"no benchmark is named {unknown[0]}; there are {', '.join(BENCHMARKS)}")
@@ -70,11 +70,8 @@ def main():
         for name, function in BENCHMARKS.items():
             print(f"{name:14}{function.__doc__}")
         return
-    if not (options.shared / "xla" / "oracle").exists():
-        sys.exit(
-            f"The benchmarks need XLA and the large modules, in {options.shared}/xla and "
-            f"{options.shared}/corpus, which are not there. --shared names another folder."
-        )
+    if not options.corpus.exists():
+        sys.exit(f"The large modules are not in {options.corpus}. --corpus names another folder.")
     processor = re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1]
     print(
         f"{processor or os.uname().machine}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
