@@ -7,7 +7,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(HLOD_TESTS "Build the tests" ON)
 option(HLOD_ASSERTIONS "Check invariants at run time" OFF)
-option(HLOD_UNITY "Compile each folder as one unit" ON)
 set(HLOD_SANITIZER "" CACHE STRING "With clang: address, thread or fuzzer")
 
 include(cmake/toolchain.cmake)

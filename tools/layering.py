@@ -5,43 +5,66 @@ from pathlib import Path
 
 from sources import included_files, included_names
 
-# Besides itself. A folder that is not listed may include anything.
+IR = ["ir/core", "ir/syntax", "ir/proto", "ir/verify", "ir/document", "ir/eval"]
+ANALYSIS = ["analysis/flow", "analysis/memory", "analysis/cost", "analysis/compare"]
+DAEMON = ["daemon/workspace", "daemon/reports", "daemon/server", "daemon/methods", "daemon/lsp"]
+SUPPORT = ["support", "support/io"]
+BELOW_DAEMON = [*SUPPORT, *IR, *ANALYSIS, "cache", "protocol", "plugins/sdk", "plugins/host"]
+
+
+def row(layers: list[str], below: list[str]) -> dict[str, list[str]]:
+    """Each layer of a row may include those to its left."""
+    return {layer: below + layers[:place] for place, layer in enumerate(layers)}
+
+
+# Besides itself.
 MAY_INCLUDE: dict[str, list[str]] = {
-    "ir": [],
-    "analysis": ["ir"],
-    "cache": [],
-    "protocol": [],
-    "plugins": ["plugins/sdk"],
-    "daemon": ["ir", "analysis", "cache", "protocol", "plugins"],
+    **row(SUPPORT, []),
+    **row(IR, ["support"]),
+    **row(ANALYSIS, ["support", *IR]),
+    "cache": SUPPORT,
+    "protocol": SUPPORT,
+    "plugins/sdk": [],
+    "plugins/bundled": ["plugins/sdk"],
+    "plugins/host": [*SUPPORT, *IR, *ANALYSIS, "plugins/sdk"],
+    **row(DAEMON, BELOW_DAEMON),
+    "cli": [*BELOW_DAEMON, *DAEMON],
     "integrations": ["plugins/sdk"],
 }
-INPUT_OUTPUT = re.compile(
-    r"nlohmann/|asio|sqlite3|(iostream|fstream|filesystem|unistd\.h|fcntl\.h)$"
-)
-LIBRARY_TYPES = re.compile(r"absl/|nlohmann/|asio|Eigen/")
-FORBIDDEN = {
-    "ir": (INPUT_OUTPUT, "does no I/O and knows no JSON"),
-    "analysis": (INPUT_OUTPUT, "does no I/O and knows no JSON"),
-    "plugins": (LIBRARY_TYPES, "needs only the SDK and the standard library"),
-}
+INPUT_OUTPUT = re.compile(r"asio|sqlite3|(iostream|fstream|filesystem|unistd\.h|fcntl\.h)$")
+LIBRARIES = re.compile(r"absl/|nlohmann/|asio|Eigen/")
+THREADS = re.compile(r"(future|pthread\.h|asio/thread_pool\.hpp)$")
+# By folder: the headers that it may not include, and why.
+FORBIDDEN = [
+    (["ir", "analysis"], INPUT_OUTPUT, "does no I/O"),
+    (["plugins/sdk", "plugins/bundled"], LIBRARIES, "needs only the SDK and the standard library"),
+    (["ir", "analysis", "plugins", "daemon", "cli"], THREADS, "has support/threads.h"),
+]
+
+
+def layer_of(path: Path) -> str | None:
+    return max(filter(path.is_relative_to, MAY_INCLUDE), key=len, default=None)
+
+
+def may_include(path: Path, layer: str, included: Path) -> bool:
+    if layer == layer_of(included) == "plugins/bundled":
+        return path.parts[2] == included.parts[2]  # Each plugin is a library of its own.
+    return layer_of(included) in [layer, *MAY_INCLUDE[layer]]
 
 
 def layering_faults(path: Path) -> list[str]:
-    layer = path.parts[0]
-    if layer not in MAY_INCLUDE:
+    if path.parts[0] == "tests":
         return []
-    # Each plugin is a layer of its own.
-    own = Path(*path.parts[:2]) if layer == "plugins" else Path(layer)
-    faults = [
-        f"{path}: {own}/ may not include {file}"
+    if not (layer := layer_of(path)):
+        return [f"{path}: is in no folder of the layout"]
+    return [
+        f"{path}: {layer}/ may not include {file}"
         for file in included_files(path)
-        if not any(file.is_relative_to(folder) for folder in [str(own), *MAY_INCLUDE[layer]])
+        if not may_include(path, layer, file)
+    ] + [
+        f"{path}: includes {name}, but {layer}/ {reason}"
+        for folders, pattern, reason in FORBIDDEN
+        if any(map(path.is_relative_to, folders))
+        for name in included_names(path)
+        if pattern.match(name)
     ]
-    if layer in FORBIDDEN:
-        pattern, rule = FORBIDDEN[layer]
-        faults += [
-            f"{path}: includes {name}, but {layer}/ {rule}"
-            for name in included_names(path)
-            if pattern.match(name)
-        ]
-    return faults

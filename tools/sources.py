@@ -24,7 +24,7 @@ def included_names(path: Path) -> list[str]:
 @functools.cache
 def included_files(path: Path) -> list[Path]:
     """Those of the project that `path` names."""
-    folders = [path.parent, Path(), SDK_HEADERS, Path("plugins")]
+    folders = [path.parent, Path(), SDK_HEADERS]
     found = (
         next((folder / name for folder in folders if (folder / name).is_file()), None)
         for name in included_names(path)
