@@ -1,6 +1,6 @@
 """Takes a JAX function to HLO, through hlod, and runs the result in JAX again.
 
-python round_trip.py [HLOD]        with JAX 0.9
+python round_trip.py [HLOD]        with JAX 0.10
 """
 
 import subprocess
@@ -10,7 +10,7 @@ import jax
 import jax.extend
 import jax.numpy as jnp
 import numpy as np
-from jaxlib import _jax
+from jaxlib import _hlo
 
 
 def crop(image: jax.Array) -> jax.Array:
@@ -18,13 +18,13 @@ def crop(image: jax.Array) -> jax.Array:
 
 
 def to_text(lowered: jax.stages.Lowered) -> str:
-    options = _jax.HloPrintOptions()
+    options = _hlo.HloPrintOptions()
     options.print_large_constants = True  # Otherwise they are lost as {...}.
     return str(lowered.compiler_ir("hlo").get_hlo_module().to_string(options))
 
 
 def run_text(text: str, *arguments: jax.Array) -> list[jax.Array]:
-    proto = _jax.hlo_module_from_text(text).as_serialized_hlo_module_proto()
+    proto = _hlo.hlo_module_from_text(text).as_serialized_hlo_module_proto()
     stablehlo = jax.extend.mlir.hlo_to_stablehlo(proto)
     executable = jax.extend.backend.get_backend().compile_and_load(stablehlo, jax.devices()[:1])
     return list(executable.execute(arguments))
