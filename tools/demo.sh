@@ -3,8 +3,8 @@
 set -euo pipefail
 
 hlod=$1
-module=tests/data/jax/transformer_scan.hlo
-uri=demo:transformer_scan
+module=tests/data/sharded_training.hlo
+uri=demo:sharded_training
 scratch=$(mktemp -d)
 export HLOD_SOCKET=$scratch/daemon.sock
 trap '[[ ! -S $HLOD_SOCKET ]] || "$hlod" call daemon/shutdown >/dev/null; rm -rf "$scratch"' EXIT
@@ -39,7 +39,7 @@ replace_line() {
   show_state <"$scratch/reply"
 }
 
-step "Start a daemon, and open a training step that JAX wrote: $module"
+step "Start a daemon, and open a sharded training step that JAX dumped: $module"
 cp "$module" "$scratch/after"
 call module/open '{text: $text}' --rawfile text "$module" | show_state
 
