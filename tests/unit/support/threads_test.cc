@@ -42,7 +42,7 @@ TEST(Task, PassesOnWhatItsWorkThrew) {
 TEST(ParallelFor, CallsEachNumberOnce) {
   std::vector<std::atomic<int>> calls(1000);
   parallel_for(calls.size(), kLongWork, [&](size_t i) { ++calls[i]; });
-  EXPECT_EQ(std::ranges::count(calls, 1), 1000);
+  for (const std::atomic<int>& count : calls) ASSERT_EQ(count.load(), 1);
 }
 
 TEST(ParallelFor, PassesOnAnException) {
