@@ -48,7 +48,7 @@ void check_file(const std::string& path, std::set<Opcode>& covered) {
 
 TEST(Evaluator, GivesTheKnownValuesForEveryOpcode) {
   std::set<Opcode> covered = {Opcode::kParameter};
-  for (const auto& file : std::filesystem::directory_iterator("tests/unit/eval/cases"))
+  for (const auto& file : std::filesystem::directory_iterator("tests/unit/ir/eval/cases"))
     check_file(file.path(), covered);
   for (int i = 0; i < static_cast<int>(Opcode::kOpaque); ++i) {
     EXPECT_TRUE(covered.contains(static_cast<Opcode>(i))) << name_of(static_cast<Opcode>(i));
@@ -56,7 +56,7 @@ TEST(Evaluator, GivesTheKnownValuesForEveryOpcode) {
 }
 
 TEST(Evaluator, RecordsQueuesInOrderAndRepeatsThemForASeed) {
-  const auto document = verified(text_of("tests/unit/eval/cases/effects.hlo"));
+  const auto document = verified(text_of("tests/unit/ir/eval/cases/effects.hlo"));
   const Outcome outcome = run_seeded(document->module(), 1);
   std::vector<std::string> queues;
   for (const Effect& effect : outcome.effects) queues.push_back(effect.queue);
