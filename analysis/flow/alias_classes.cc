@@ -33,6 +33,14 @@ std::vector<Slot> AliasClasses::values_with(Slot value) const {
   return values;
 }
 
+std::vector<Slot> AliasClasses::leaders() const {
+  std::vector<Slot> leaders;
+  for (ClassId id{0}; id.index < class_ids_.end(); ++id.index) {
+    if (classes_.get(id).members.size() > 1) leaders.push_back(classes_.get(id).members.front());
+  }
+  return leaders;
+}
+
 void AliasClasses::reconsider(LinkId tie) {
   if (const Slot anchor = anchor_of_.get(tie)) dissolve_class_of(anchor);
   unapplied_.insert(tie);

@@ -22,6 +22,8 @@ class AliasClasses {
   }
   // The values in one buffer with this one, in no particular order.
   std::vector<Slot> values_with(Slot value) const;
+  // The leader of each class of more than one value. The order depends on past edits.
+  std::vector<Slot> leaders() const;
   uint64_t work() const { return work_; }
 
  private:

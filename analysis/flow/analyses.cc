@@ -45,6 +45,8 @@ void Analyses::update() {
 const Module& Analyses::module() const { return state_->graph.module(); }
 const CallGraph& Analyses::call_graph() const { return state_->graph.calls(); }
 const InPlace& Analyses::in_place() const { return state_->graph.in_place(); }
+const Dataflow& Analyses::dataflow() const { return state_->dataflow; }
+const AliasClasses& Analyses::alias_classes() const { return state_->classes; }
 
 std::vector<Position> Analyses::values(Position position) const {
   return state_->graph.positions(state_->dataflow.values(state_->slot(position)));

@@ -14,7 +14,9 @@
 
 namespace hlod {
 
+class AliasClasses;
 class CallGraph;
+class Dataflow;
 class InPlace;
 
 enum class FactKind : uint8_t { kDataflow, kSsa, kPointsTo, kAlias, kSharing };
@@ -35,6 +37,9 @@ class Analyses {
 
   const CallGraph& call_graph() const;
   const InPlace& in_place() const;
+  // For analyses that build on these, and ask too often for the lists below.
+  const Dataflow& dataflow() const;
+  const AliasClasses& alias_classes() const;
 
   // What a position may hold: without phis, with them, and as points-to analysis sees it.
   std::vector<Position> values(Position position) const;

@@ -194,6 +194,24 @@ void append_flows(const Module& module, const CallGraph& calls, InstructionId id
   Rules(module, calls, id, flows).apply();
 }
 
+bool only_forwards(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::kAddDependency:
+    case Opcode::kBitcast:
+    case Opcode::kDomain:
+    case Opcode::kGetTupleElement:
+    case Opcode::kOptBarrier:
+    case Opcode::kTuple:
+      return true;
+    case Opcode::kCopy:
+      return instruction.shape.is_tuple();
+    case Opcode::kSlice:
+      return is_marked_in_place(instruction.attributes);
+    default:
+      return false;
+  }
+}
+
 void append_entry_flows(const Module& module, std::vector<Flow>& flows) {
   const ComputationId entry = module.entry();
   if (!module.contains(entry)) return;

@@ -32,6 +32,9 @@ struct Flow {
 void append_flows(const Module& module, const CallGraph& calls, InstructionId id,
                   std::vector<Flow>& flows);
 
+// Whether the instruction only gives another name to arrays that exist: it reads and writes none.
+bool only_forwards(const Instruction& instruction);
+
 // Appends the ties that the module's `input_output_alias` asks for.
 void append_entry_flows(const Module& module, std::vector<Flow>& flows);
 

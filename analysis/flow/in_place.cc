@@ -82,13 +82,10 @@ class BodyTracer {
     return position.instruction && module_[position.instruction].opcode == opcode;
   }
 
-  // XLA sees through one nested fusion and one bitcast on the way, and no chain of updates.
+  // XLA sees through tuples, bitcasts and one nested fusion, but through no chain of updates.
   Position overwritten_parameter(Position output) {
-    Position source = overwritten(through_tuples(output));
+    Position source = overwritten(through_bitcasts(through_tuples(output)));
     if (is(source, Opcode::kFusion)) source = overwritten(source);
-    if (is(source, Opcode::kBitcast)) {
-      source = Part::operand(module_, source.instruction, 0).at_node(source.node).position();
-    }
     return is(source, Opcode::kParameter) ? source : Position{};
   }
 
@@ -98,8 +95,15 @@ class BodyTracer {
     if (is_new) entry->second = in_place_.pairs(output.instruction);
     const auto pair = std::ranges::lower_bound(entry->second, InPlacePair{output.node});
     if (pair == entry->second.end() || pair->output != output.node) return {};
-    return through_tuples(
-        {module_[output.instruction].operands[pair->operand], pair->operand_node});
+    return through_bitcasts(
+        through_tuples({module_[output.instruction].operands[pair->operand], pair->operand_node}));
+  }
+
+  Position through_bitcasts(Position at) const {
+    while (is(at, Opcode::kBitcast) && at.node == 0) {
+      at = Part::operand(module_, at.instruction, 0).position();
+    }
+    return at;
   }
 
   Position through_tuples(Position at) const {
@@ -123,6 +127,18 @@ class BodyTracer {
 
 }  // namespace
 
+int64_t updated_operand_count(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::kDynamicUpdateSlice:
+    case Opcode::kSetDimensionSize:
+      return 1;
+    case Opcode::kScatter:
+      return std::ssize(instruction.operands) / 2;
+    default:
+      return 0;
+  }
+}
+
 std::vector<InPlacePair> InPlace::pairs(InstructionId id) const {
   const Instruction& instruction = module_[id];
   const Attributes& attributes = instruction.attributes;
@@ -130,13 +146,6 @@ std::vector<InPlacePair> InPlace::pairs(InstructionId id) const {
   const Part result(module_, id);
   PairList list(module_, id);
   switch (instruction.opcode) {
-    case Opcode::kDynamicUpdateSlice:
-    case Opcode::kSetDimensionSize:
-      list.add_leading_operands(result, 1);
-      break;
-    case Opcode::kScatter:
-      list.add_leading_operands(result, operand_count / 2);
-      break;
     case Opcode::kSort:
       if (is_marked_in_place(attributes)) list.add_leading_operands(result, operand_count);
       break;
@@ -159,11 +168,12 @@ std::vector<InPlacePair> InPlace::pairs(InstructionId id) const {
         }
       }
       [[fallthrough]];
+    case Opcode::kAsyncStart:
     case Opcode::kCustomCall:
       list.add_declared(result, attributes);
       break;
     default:
-      return {};
+      list.add_leading_operands(result, updated_operand_count(instruction));
   }
   return list.take();
 }

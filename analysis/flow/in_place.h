@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "analysis/flow/call_graph.h"
@@ -16,6 +17,15 @@ struct InPlacePair {
   uint32_t operand = 0, operand_node = 0;
   friend auto operator<=>(const InPlacePair&, const InPlacePair&) = default;
 };
+
+// How many of its leading operands an instruction updates, whatever its attributes say.
+int64_t updated_operand_count(const Instruction& instruction);
+
+// Whether the instruction, while it writes the pair's output, reads elements of that buffer which
+// it may already have written. It sees the buffer through operand `reading`, by default the pair's.
+// This is stricter than XLA's answer, which the sharing facts mirror.
+bool reads_what_it_overwrites(const Module& module, InstructionId id, const InPlacePair& pair,
+                              std::optional<uint32_t> reading = {});
 
 // A slice that is marked in place has no pair: it forwards its operand, as forwarding.h says.
 class InPlace {

@@ -51,14 +51,11 @@ void Sharing::study(InstructionId user) {
 
 // By any output of the same shape. `numbers` says where the operand stands among the user's.
 bool Sharing::is_free_to_take(Position operand, std::span<const uint32_t> numbers) {
+  if (updated_operand_count(module_[user_.id]) > 0) return numbers.size() == 1 && numbers[0] == 0;
   switch (module_[user_.id].opcode) {
     case Opcode::kWhile:
     case Opcode::kConditional:
       return true;
-    case Opcode::kDynamicUpdateSlice:
-    case Opcode::kScatter:
-    case Opcode::kSetDimensionSize:
-      return numbers.size() == 1 && numbers[0] == 0;
     case Opcode::kTriangularSolve:
       return numbers.size() == 1 && numbers[0] == 1;
     case Opcode::kFusion:

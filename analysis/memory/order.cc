@@ -215,22 +215,9 @@ class ListScheduler {
 }  // namespace
 
 ExecutionOrder::ExecutionOrder(const Analyses& analyses)
-    : analyses_(analyses), orders_(analyses.module().computation_capacity()) {
-  const Module& module = analyses.module();
-  if (module.header().is_scheduled) return;
-  for (const ComputationId computation : module.computations()) {
-    for (const InstructionId id : module.instructions(computation)) {
-      if (has_effect(id)) has_effect_[computation] = 1;
-    }
-  }
-}
-
-bool ExecutionOrder::has_effect(InstructionId id) const {
-  const Instruction& instruction = analyses_.module()[id];
-  return has_side_effect(instruction) ||
-         std::ranges::any_of(instruction.callees,
-                             [&](ComputationId callee) { return has_effect_.get(callee) != 0; });
-}
+    : analyses_(analyses),
+      effects_(analyses.module()),
+      orders_(analyses.module().computation_capacity()) {}
 
 const std::vector<InstructionId>& ExecutionOrder::of(ComputationId id) {
   const Module& module = analyses_.module();
@@ -240,10 +227,8 @@ const std::vector<InstructionId>& ExecutionOrder::of(ComputationId id) {
   if (module.header().is_scheduled) return order = {all.begin(), all.end()};
 
   std::vector<InstructionId> effects;
-  if (has_effect_.get(id) != 0) {
-    std::copy_if(all.begin(), all.end(), std::back_inserter(effects),
-                 [&](InstructionId instruction) { return has_effect(instruction); });
-  }
+  std::copy_if(all.begin(), all.end(), std::back_inserter(effects),
+               [&](InstructionId instruction) { return effects_.of(module[instruction]); });
   std::vector<InstructionId> goals = effects;
   goals.push_back(module[id].root);
   return order = ListScheduler(analyses_, post_order(module, goals, ranks_), ranks_, effects).run();

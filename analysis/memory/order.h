@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "analysis/flow/analyses.h"
+#include "ir/core/side_effects.h"
 
 namespace hlod {
 
@@ -16,10 +17,8 @@ class ExecutionOrder {
   const std::vector<InstructionId>& of(ComputationId id);
 
  private:
-  bool has_effect(InstructionId id) const;
-
   const Analyses& analyses_;
-  SideTable<ComputationId, uint8_t> has_effect_;
+  SideEffects effects_;
   std::vector<std::vector<InstructionId>> orders_;
   SideTable<InstructionId, uint32_t> ranks_;
 };

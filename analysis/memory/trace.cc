@@ -45,21 +45,9 @@ void Tracer::trace(InstructionId id) {
 // For the instructions that only give another name to what exists, and take no time.
 bool Tracer::pass_on(InstructionId id) {
   const Instruction& instruction = module_[id];
-  switch (instruction.opcode) {
-    case Opcode::kBitcast:
-    case Opcode::kSlice:
-      return pass_on_view(id);
-    case Opcode::kCopy:
-      if (!instruction.shape.is_tuple()) return false;
-      break;
-    case Opcode::kTuple:
-    case Opcode::kGetTupleElement:
-    case Opcode::kAddDependency:
-    case Opcode::kDomain:
-    case Opcode::kOptBarrier:
-      break;
-    default:
-      return false;
+  if (!only_forwards(instruction)) return false;
+  if (instruction.opcode == Opcode::kBitcast || instruction.opcode == Opcode::kSlice) {
+    return pass_on_view(id);
   }
   held_[id] = new_references(instruction.shape);
   forward(id, held_[id]);
@@ -71,7 +59,6 @@ bool Tracer::pass_on_view(InstructionId id) {
   Reference view = reference(operand(id, 0), 0);
   if (!view.value || view.shape != module_.operand(id, 0).shape) return false;
   if (instruction.opcode == Opcode::kSlice) {
-    if (!is_marked_in_place(instruction.attributes)) return false;
     const std::optional<int64_t> offset = contiguous_slice_offset(view.shape, instruction);
     if (!offset) return false;
     view.offset += *offset;

@@ -4,8 +4,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "analysis/flow/forwarding.h"
+#include "analysis/flow/in_place.h"
 #include "analysis/memory/order.h"
-#include "analysis/memory/overwriting.h"
 #include "analysis/memory/trace.h"
 
 namespace hlod {
