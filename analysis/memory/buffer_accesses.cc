@@ -45,17 +45,18 @@ bool ReadOnlyValues::contains(Position value) const {
 BufferAccesses::BufferAccesses(const Analyses& analyses)
     : analyses_(analyses),
       module_(analyses.module()),
+      reached_(module_),
       read_only_(module_),
       sharing_(analyses.dataflow()) {}
 
 void BufferAccesses::replay(Slot leader) {
-  const std::vector<Position> values =
+  std::vector<Position> values =
       analyses_.dataflow().graph().positions(analyses_.alias_classes().values_with(leader));
-  if (values.size() < 2 || !has_bytes(Part::at(module_, values[0]).shape()) ||
-      !analyses_.call_graph().is_sequential(module_.parent(values[0].instruction)) ||
-      !check_read_only(values)) {
-    return;
-  }
+  std::erase_if(values, [&](Position value) {
+    return !reached_.runs(module_.parent(value.instruction)) ||
+           !has_bytes(Part::at(module_, value).shape());
+  });
+  if (values.size() < 2 || !check_read_only(values)) return;
   accesses_.clear();
   for (const Position value : values) add_accesses(value);
   add_writes_of_callers();
@@ -108,6 +109,7 @@ void BufferAccesses::add_accesses(Position value) {
   for (const Position position : positions_of_value(analyses_.dataflow(), value)) {
     const InstructionId id = position.instruction;
     const ComputationId parent = module_.parent(id);
+    if (!reached_.runs(parent)) continue;
     const bool is_parameter = module_[id].opcode == Opcode::kParameter;
     if (is_parameter) add(Access::kReceive, id, value);
     if (is_result_of_callee(module_, position)) add(Access::kReturn, id, value);

@@ -8,6 +8,7 @@
 
 #include "analysis/flow/analyses.h"
 #include "analysis/flow/reachability.h"
+#include "analysis/flow/reached_computations.h"
 #include "analysis/flow/sharing.h"
 #include "analysis/memory/hazard.h"
 
@@ -84,6 +85,7 @@ class BufferAccesses {
 
   const Analyses& analyses_;
   const Module& module_;
+  const ReachedComputations reached_;
   const ReadOnlyValues read_only_;
   Sharing sharing_;
   absl::flat_hash_map<InstructionId, std::vector<Use>> readers_;

@@ -6,7 +6,8 @@
 
 #include "analysis/flow/forwarding.h"
 #include "analysis/flow/in_place.h"
-#include "ir/core/attribute_views.h"
+#include "analysis/flow/reached_computations.h"
+#include "ir/syntax/shape_parser.h"
 #include "support/id.h"
 
 namespace hlod {
@@ -160,7 +161,10 @@ std::vector<Hazard> LayoutAgreement::hazards(const Analyses& analyses) {
   for (const InstructionId id : affected.take()) recheck(id);
 
   std::vector<Hazard> hazards;
-  for (const auto& [user, value] : mismatches_) hazards.push_back({Hazard::kLayout, value, user});
+  const ReachedComputations reached(module_);
+  for (const auto& [user, value] : mismatches_) {
+    if (reached.contains(module_.parent(user))) hazards.push_back({Hazard::kLayout, value, user});
+  }
   if (const auto value = check.of_entry()) hazards.push_back({Hazard::kLayout, *value});
   return hazards;
 }

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "analysis/flow/alias_classes.h"
-#include "analysis/flow/call_graph.h"
 #include "analysis/flow/reachability.h"
+#include "analysis/flow/reached_computations.h"
 #include "analysis/memory/buffer_accesses.h"
 
 namespace hlod {
@@ -15,13 +15,15 @@ namespace {
 
 // XLA gives a computation one set of buffers, so it clones those that have several callers before
 // it inserts copies.
-std::vector<Hazard> shared_computations(const Analyses& analyses) {
-  const Module& module = analyses.module();
+std::vector<Hazard> shared_computations(const Module& module, const ReachedComputations& reached) {
   std::vector<Hazard> hazards;
   for (const ComputationId id : module.computations()) {
-    if (module.callers(id).size() < 2 || !analyses.call_graph().is_sequential(id)) continue;
+    if (module.callers(id).size() < 2 || !reached.runs(id)) continue;
     std::vector<InstructionId> callers;
-    for (const Use caller : module.callers(id)) callers.push_back(caller.user);
+    for (const Use caller : module.callers(id)) {
+      if (reached.contains(module.parent(caller.user))) callers.push_back(caller.user);
+    }
+    if (callers.size() < 2) continue;
     std::ranges::sort(callers, [&](auto a, auto b) { return module.precedes(a, b); });
     hazards.push_back({Hazard::kSharedComputation, {module[id].root}, callers[1], callers[0]});
   }
@@ -77,7 +79,8 @@ enum class Extent : uint8_t { kAll, kAny };
 
 std::vector<Hazard> buffer_hazards(const Analyses& analyses, Ordering ordering, Extent extent) {
   const Module& module = analyses.module();
-  std::vector<Hazard> hazards = shared_computations(analyses);
+  const ReachedComputations reached(module);
+  std::vector<Hazard> hazards = shared_computations(module, reached);
   if (!hazards.empty()) return hazards;
   check_outputs(analyses, hazards);
   if (extent == Extent::kAny && !hazards.empty()) return hazards;
@@ -122,6 +125,10 @@ bool SafetyChecker::is_safe(const Analyses& analyses) {
 
 std::vector<Hazard> find_hazards(const Analyses& analyses, Ordering ordering) {
   return SafetyChecker(analyses.module()).hazards(analyses, ordering);
+}
+
+bool is_plainly_unsafe(const Module& module) {
+  return !shared_computations(module, ReachedComputations(module)).empty();
 }
 
 bool is_safe_as_written(const Analyses& analyses) {

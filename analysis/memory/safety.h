@@ -16,11 +16,14 @@ enum class Ordering : uint8_t {
   kEdgesOnly,  // Every such order, even if there is a schedule.
 };
 
-// All of these are for a verified module whose analyses are current. None expands a call.
+// All of these are for a verified module whose analyses are current. None expands a call, or
+// minds a computation that the entry does not lead to.
 // Hazards come in the order of their writers in the text.
 std::vector<Hazard> find_hazards(const Analyses& analyses,
                                  Ordering ordering = Ordering::kAsWritten);
 bool is_safe_as_written(const Analyses& analyses);
+// Whether control flow calls some computation twice, which takes no analyses to see.
+bool is_plainly_unsafe(const Module& module);
 
 // For asking again after changes. Layouts then cost what has changed, and buffers cost the accesses
 // to those that hold several values.

@@ -26,7 +26,7 @@ std::string hazards_in(const std::string& text, Ordering ordering = Ordering::kA
   std::string list;
   for (const Hazard& hazard : find_hazards(analyses, ordering)) {
     EXPECT_FALSE(explain(module, hazard).empty());
-    absl::StrAppend(&list, list.empty() ? "" : "; ", name_of(hazard.kind), " ",
+    absl::StrAppend(&list, list.empty() ? "" : "; ", std::string(name_of(hazard.kind)), " ",
                     position_text(module, hazard.value));
     for (const InstructionId id : {hazard.writer, hazard.reader}) {
       if (id) absl::StrAppend(&list, " ", module[id].name.str());
@@ -147,6 +147,16 @@ TEST(Safety, ACallWritesWhatItsCalleeDoes) {
                                   "ROOT s = f32[8] add(c, a)",
                                   callee)),
             "still-needed a{} c s");
+  const std::string unreached = R"(
+unreached {
+  k = f32[8] constant({0, 1, 2, 3, 4, 5, 6, 7})
+  one = s32[] constant(1)
+  part = f32[2] slice(k), slice={[0:2]}
+  ROOT c = f32[8] call(k, part, one), to_apply=set
+})";
+  EXPECT_EQ(
+      hazards_in(entry_with("ROOT c = f32[8] call(a, u, i), to_apply=set", callee + unreached)),
+      "");
 }
 
 TEST(Safety, AFusionMayReadOnlyWhatItHasNotYetOverwritten) {
@@ -157,13 +167,13 @@ TEST(Safety, AFusionMayReadOnlyWhatItHasNotYetOverwritten) {
   other = f32[8] parameter(1)
   j = s32[] parameter(2)
   old = f32[N] READ
-  new = f32[N] negate(old)
+  same = f32[N] dynamic-slice(other, j), dynamic_slice_sizes={N}
+  new = f32[N] add(old, same)
   ROOT w = f32[8] dynamic-update-slice(p, new, j)
 })",
                                                      {{"READ", read}, {"N", size}})));
   };
   EXPECT_EQ(fused("dynamic-slice(p, j), dynamic_slice_sizes={3}", "3"), "");
-  EXPECT_EQ(fused("dynamic-slice(other, j), dynamic_slice_sizes={3}", "3"), "");
   EXPECT_EQ(fused("slice(p), slice={[0:1]}", "1"), "");
   EXPECT_EQ(fused("slice(p), slice={[0:3]}", "3"), "still-needed a{} f f");
   EXPECT_EQ(fused("slice(other), slice={[0:3]}", "3"), "still-needed a{} f f");
