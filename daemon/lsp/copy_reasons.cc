@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "daemon/lsp/wording.h"
-#include "daemon/reports/reports.h"
+#include "daemon/reports/report.h"
 
 namespace hlod {
 namespace {

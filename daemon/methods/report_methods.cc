@@ -1,7 +1,7 @@
 // analysis/memory and analysis/copies.
 #include "daemon/methods/methods.h"
 
-#include "daemon/reports/reports.h"
+#include "daemon/reports/report.h"
 #include "daemon/workspace/diagnostics.h"
 #include "support/error.h"
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "daemon/reports/byte_sizes.h"
-#include "daemon/reports/report_text.h"
+#include "daemon/reports/listing.h"
 #include "protocol/rpc_error.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
 // HLO text through the parser, the verifier, the analyses, the printer, the memory plan, the
 // evaluator and every bundled pass.
 #include "cli/findings.h"
-#include "daemon/reports/reports.h"
+#include "daemon/reports/report.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/run_passes.h"
 #include "ir/eval/evaluator.h"

@@ -1,9 +1,9 @@
-#include "daemon/reports/page.h"
+#include "daemon/reports/memory_page.h"
 
 #include <absl/strings/str_replace.h>
 
-#include "daemon/reports/report_text.h"
-#include "daemon/reports/reports.h"
+#include "daemon/reports/listing.h"
+#include "daemon/reports/report.h"
 
 namespace hlod {
 namespace {

@@ -1,4 +1,4 @@
-#include "daemon/reports/report_text.h"
+#include "daemon/reports/listing.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>

@@ -1,4 +1,4 @@
-#include "daemon/reports/reports.h"
+#include "daemon/reports/report.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,9 +5,9 @@
 #include "cli/commands/commands.h"
 #include "cli/input.h"
 #include "daemon/reports/gates.h"
-#include "daemon/reports/page.h"
-#include "daemon/reports/report_text.h"
-#include "daemon/reports/reports.h"
+#include "daemon/reports/memory_page.h"
+#include "daemon/reports/listing.h"
+#include "daemon/reports/report.h"
 #include "daemon/workspace/dump_folder.h"
 #include "support/error.h"
 
