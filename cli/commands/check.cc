@@ -102,7 +102,7 @@ ExitStatus check(const Arguments& arguments, Environment& environment) {
   const std::vector<CheckedFile> files =
       Checker(arguments, environment).run(threads, /*writes_text=*/!json && !sarif);
   if (json) environment.out(json_report(files).dump_indented());
-  if (sarif) environment.out(sarif_report(files).dump_indented());
+  if (sarif) environment.out(sarif_report(files, environment.directory()).dump_indented());
   return std::ranges::all_of(files, &CheckedFile::passed) ? kSuccess : kFailure;
 }
 
@@ -120,11 +120,12 @@ Command check_command() {
                {.name = "--strict", .help = "Unknown opcodes and attributes are errors"},
                {.name = "--json", .help = "Write the diagnostics to standard output as JSON"},
                {.name = "--sarif", .help = "Write them as SARIF 2.1.0"},
+               output_parameter(),
                {.name = "--jobs",
                 .value_name = "N",
                 .help = "Files at a time (default: one per core)"}},
           .examples = {"hlod check model.hlo", "hlod check --daemon --strict model.hlo",
-                       "hlod check /tmp/xla_dump --sarif > hlo.sarif"},
+                       "hlod check /tmp/xla_dump --sarif -o hlo.sarif"},
           .is_pure = true,
           .run = check};
 }

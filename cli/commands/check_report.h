@@ -18,6 +18,7 @@ struct CheckedFile {
 };
 
 Json json_report(const std::vector<CheckedFile>& files);
-Json sarif_report(const std::vector<CheckedFile>& files);  // SARIF 2.1.0
+// SARIF 2.1.0. Relative names start from `directory`.
+Json sarif_report(const std::vector<CheckedFile>& files, const std::string& directory);
 
 }  // namespace hlod

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
+#include "analysis/memory/copies.h"
 #include "daemon/lsp/wording.h"
-#include "daemon/reports/report.h"
 
 namespace hlod {
 namespace {
@@ -26,7 +26,7 @@ std::string reason_text(const Module& module, const Copy& copy) {
 CopyReasons::Table CopyReasons::work_out(std::string text) {
   Unit unit(std::move(text));
   Table table;
-  for (const Copy& copy : copies_of(unit)) {
+  for (const Copy& copy : find_copies(unit.analyses())) {
     table[key_of(unit.module(), copy.site.instruction)].push_back(reason_text(unit.module(), copy));
   }
   return table;

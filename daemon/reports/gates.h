@@ -1,32 +1,44 @@
-// Limits on memory and copies, for CI.
+// Limits and baselines, for CI. A gate that cannot know does not pass.
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
-#include "protocol/json.h"
+#include "daemon/reports/report.h"
+#include "support/arguments.h"
 
 namespace hlod {
 
-std::vector<Parameter> gate_parameters();
-
-// Gives the report of `hlod memory` or of `hlod copies`, when a gate needs it.
-using ReportSource = std::function<Json()>;
+// The limits of all reports, which any report's command takes.
+std::vector<Parameter> limit_options();
 
 class Gates {
  public:
-  // Throws UsageError for a size that makes no sense, and Error for such a baseline.
-  Gates(const Arguments& arguments, Environment& environment);
+  // For a command of that kind. Throws UsageError for a limit that makes no sense.
+  Gates(const ReportKind& kind, ReportOptions options, std::optional<Baseline> baseline);
 
-  // A message for each gate that fails, naming what grew.
-  std::vector<std::string> failures(const ReportSource& memory, const ReportSource& copies) const;
+  bool empty() const { return !baseline_ && limits_.empty(); }
+  // The errors in a module that the report or a gate depends on.
+  std::vector<Impact> impacts() const;
+  // A message for each gate that fails, naming what grew. `report` is the command's own.
+  std::vector<std::string> failures(const Report& report, Subject& subject) const;
 
  private:
-  std::optional<int64_t> max_peak_, max_copy_bytes_;
-  Json baseline_;
+  struct Limit {
+    const ReportKind* kind;
+    const Gate* gate;
+    int64_t most;
+  };
+
+  std::vector<std::string> baseline_failures(const Baseline& baseline, const Report& report,
+                                             Subject& subject) const;
+
+  const ReportKind& kind_;
+  const ReportOptions options_;
+  const std::optional<Baseline> baseline_;
+  std::vector<Limit> limits_;
 };
 
 }  // namespace hlod

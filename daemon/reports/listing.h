@@ -1,16 +1,54 @@
+// A report as people read it, apart from whether that is on a terminal or on a page.
 #pragma once
 
-#include <string>
+#include <absl/strings/str_cat.h>
 
-#include "protocol/field.h"
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/memory/plan.h"
+#include "daemon/reports/amounts.h"
 
 namespace hlod {
 
-// These take the reports of reports.h, and list at most `top` rows.
-std::string memory_text(Field report, size_t top);
-std::string copies_text(Field report, size_t top);
+struct Section {
+  struct Row {
+    std::string figure;  // In a column of its own: "1.50 MiB".
+    std::string text;
+    std::vector<std::string> notes;  // Below the text. Empty ones are left out.
+  };
 
-// "model.py:12", the op_name, or both.
-std::string origin_text(Field described);
+  std::string heading;
+  std::vector<Row> rows;
+};
+using Listing = std::vector<Section>;
+
+// Rows for the first `top` of some items, and one for all the others. `describe` gives a row
+// without its figure.
+template <typename Item>
+std::vector<Section::Row> top_rows(const std::vector<Item>& items, size_t top, Quantity quantity,
+                                   auto amount_of, auto describe) {
+  std::vector<Section::Row> rows;
+  int64_t rest = 0;
+  for (const Item& item : items) {
+    if (rows.size() < top) {
+      rows.push_back(describe(item));
+      rows.back().figure = amount_text(amount_of(item), quantity);
+    } else {
+      rest = add_bytes(rest, amount_of(item));
+    }
+  }
+  if (items.size() > top) {
+    rows.push_back({amount_text(rest, quantity),
+                    absl::StrCat("in ", items.size() - top, " more; --top shows them")});
+  }
+  return rows;
+}
+
+// In both, whatever a module says stays text.
+std::string listing_text(const Listing& listing);
+std::string listing_page(const std::string& title, const Listing& listing);
 
 }  // namespace hlod

@@ -2,18 +2,19 @@
 
 #include <absl/strings/str_replace.h>
 
-#include "daemon/reports/listing.h"
-#include "daemon/reports/report.h"
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "daemon/reports/values.h"
 
 namespace hlod {
 namespace {
 
-#include "memory_page.inc"  // kPage: the text of page.html
+#include "memory_page.inc"  // kPage: the text of memory_page.html
 
-}  // namespace
-
-std::string memory_page(const Unit& unit, const MemoryPlan& plan) {
-  // Allocations are stacked into one range of addresses, the temporaries at the bottom.
+// Allocations are stacked into one range of addresses, the temporaries at the bottom.
+std::vector<int64_t> base_addresses(const MemoryPlan& plan) {
   std::vector<int64_t> bases(plan.allocations.size());
   int64_t top = 0;
   for (const bool arenas : {true, false}) {
@@ -22,21 +23,41 @@ std::string memory_page(const Unit& unit, const MemoryPlan& plan) {
       bases[i] = std::exchange(top, add_bytes(top, plan.allocations[i].bytes));
     }
   }
-  Json::Array lifetimes, steps;
+  return bases;
+}
+
+Json lifetime_rows(Subject& subject, const MemoryPlan& plan) {
+  const std::vector<int64_t> bases = base_addresses(plan);
+  Json::Array rows;
   for (const PlannedBuffer& buffer : plan.buffers) {
+    const Allocation& allocation = plan.allocations[buffer.allocation];
     for (const Lifetime& lifetime : buffer.lifetimes) {
-      const Json described = describe_value(unit, lifetime.value);
-      const Field value(described);
-      lifetimes.emplace_back(Json::Array{
+      const ValueSite held(subject, lifetime.value);
+      rows.emplace_back(Json::Array{
           lifetime.begin, lifetime.end, bases[buffer.allocation] + buffer.offset, buffer.bytes,
-          kind_of(plan.allocations[buffer.allocation]), value["value"].json(),
-          value["shape"].json(), value["line"].json(), origin_text(value)});
+          kind_of(allocation), held.value, held.shape, held.site.line, held.site.origin()});
     }
   }
-  for (const InstructionId id : plan.steps) steps.emplace_back(unit.module()[id].name);
-  Json data = memory_report(unit, plan, false);
-  data.set("lifetimes", std::move(lifetimes));
-  data.set("step_names", std::move(steps));
+  return rows;
+}
+
+}  // namespace
+
+std::string memory_page(Subject& subject, const MemoryPlan& plan, const MemoryProfile& profile) {
+  Json::Array steps;
+  for (const InstructionId id : plan.steps) steps.emplace_back(subject.module()[id].name.str());
+  Json data = Json::Object{{"module", subject.module().header().name},
+                           {"is_from_xla", plan.is_from_xla},
+                           {"steps", plan.steps.size()},
+                           {"peak_step", profile.peak_step},
+                           {"peak_bytes", profile.peak_bytes},
+                           {"total_bytes", profile.total_bytes},
+                           {"temporary_bytes", profile.temporary_bytes},
+                           {"lower_bound_bytes", profile.lower_bound_bytes},
+                           {"argument_bytes", profile.argument_bytes},
+                           {"output_bytes", profile.output_bytes},
+                           {"aliased_bytes", profile.aliased_bytes}};
+  data.set("lifetimes", lifetime_rows(subject, plan)).set("step_names", std::move(steps));
   // Without `<`, nothing in the data can end its script element.
   return absl::StrReplaceAll(kPage,
                              {{"@DATA@", absl::StrReplaceAll(data.dump(), {{"<", "\\u003c"}})}});

@@ -1,31 +1,85 @@
-// Memory and copies as JSON. The text, the page and the gates are all made from it.
+// A report is a typed value about one module. Its command, method, cache entry, JSON, text, page
+// and gates all come from its ReportKind. To add one, write NAME_report.cc and list it in
+// reports.def.
 #pragma once
 
-#include <optional>
+#include <cstdint>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "analysis/memory/copies.h"
-#include "analysis/memory/plan.h"
-#include "daemon/workspace/unit.h"
+#include "daemon/reports/listing.h"
+#include "daemon/reports/measurement.h"
+#include "daemon/reports/options.h"
+#include "daemon/reports/subject.h"
+#include "ir/core/diagnostic.h"
+#include "protocol/field.h"
 #include "protocol/json.h"
+#include "support/arguments.h"
 
 namespace hlod {
 
-// Remembered until the module changes. It must be free of errors.
-const std::vector<Copy>& copies_of(Unit& unit);
+// Of the JSON, which users keep as baselines. It rises when a field changes its meaning.
+inline constexpr int64_t kReportFormatVersion = 2;
 
-// Where XLA dumps the buffer assignment of the module at `path`.
-std::string assignment_path(const std::string& path);
+class Report;
 
-// XLA's plan if `assignment` has one, and else our own. If it cannot be used, `warning` says why.
-MemoryPlan choose_plan(Unit& unit, const std::optional<std::string>& assignment,
-                       std::string& warning);
+struct ReportKind {
+  std::string name;  // Of the command, and after `analysis/`.
+  std::string summary;
+  std::vector<std::string> examples;  // Whole command lines.
+  std::vector<Parameter> options;     // Besides those that every report takes.
+  // The errors that stop it, besides those of Impact::kDataflow.
+  std::vector<Impact> depends_on;
+  std::vector<Gate> gates;
+  // Corrects what was read from a baseline of an older format version.
+  void (*upgrade_baseline)(Field json, Baseline& baseline) = nullptr;
+  std::unique_ptr<Report> (*make)(const ReportKind&, Subject&, const ReportOptions&) = nullptr;
+};
 
-Json memory_report(const Unit& unit, const MemoryPlan& plan, bool with_buffers);
-Json copies_report(Unit& unit);
+const std::vector<ReportKind>& all_reports();
 
-const char* kind_of(const Allocation& allocation);  // "temporary", "parameter" and so on.
-// name, computation, line, shape, op_name and source.
-Json describe_value(const Unit& unit, Position position);
+// Valid while its subject is, and the module does not change.
+class Report {
+ public:
+  Report(const ReportKind& kind, Subject& subject, ReportOptions options);
+  virtual ~Report() = default;
+
+  Json json() const;
+  std::string text() const { return listing_text(listing()); }
+  // HTML that loads nothing.
+  virtual std::string page() const;
+
+  // What the text and the default page show.
+  virtual Listing listing() const = 0;
+  // The total of one of the kind's gates, by its field.
+  virtual Measurement measure(std::string_view field) const;
+  // For standard error, and `warning` in the JSON. Mostly empty.
+  virtual std::string warning() const { return ""; }
+
+ protected:
+  virtual void add_fields(Json& json) const = 0;
+
+  Subject& subject() const { return subject_; }
+  const Module& module() const { return subject_.module(); }
+  const ReportOptions& options() const { return options_; }
+
+ private:
+  const ReportKind& kind_;
+  Subject& subject_;
+  const ReportOptions options_;
+};
+
+// For ReportKind::make.
+template <typename Kind>
+std::unique_ptr<Report> make_report(const ReportKind& kind, Subject& subject,
+                                    const ReportOptions& options) {
+  return std::make_unique<Kind>(kind, subject, options);
+}
+
+#define HLOD_REPORT(name) ReportKind name##_report();
+#include "daemon/reports/reports.def"
+#undef HLOD_REPORT
 
 }  // namespace hlod

@@ -63,9 +63,9 @@ def test_the_daemon_gives_the_same_bytes(hlod, words):
     ("words", "given"),
     [
         (["opt", "m.hlo", "--passes=dce", "-o", "/dev/stdout"], ""),
-        (["copies", "m.hlo", "/dev/stderr"], ""),
-        (["copies", "m.hlo", "--baseline", "-"], '{"copy_bytes": 0}'),
-        (["copies", "m.hlo", "--baseline=/dev/fd/0"], '{"copy_bytes": 0}'),
+        (["copies", "m.hlo", "-o", "/dev/stderr"], ""),
+        (["copies", "m.hlo", "--baseline", "-"], '{"module": "small", "copy_bytes": 0, "copies": []}'),
+        (["copies", "m.hlo", "--baseline=/dev/fd/0"], '{"module": "small", "copy_bytes": 0, "copies": []}'),
         (["print", "@/dev/stdin"], "m.hlo\n"),
     ],
 )

@@ -1,35 +1,17 @@
-"""`hlod memory`, `copies`, `graph`, `run --planned` and the passes that work in place."""
+"""What `hlod memory` and `copies` find, `run --planned`, and the passes that work in place."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
 from conftest import DATA
 from modules import LESS
+from reports import UPDATE, module, report
 
 DUMP = DATA / "dumps/stencil.cpu_after_optimizations.txt"
 IN_PLACE = "sort-in-place,slice-in-place,copy-insertion"
 MARK = 'frontend_attributes={hlod_in_place="true"}'
-UPDATE = "u = f32[8] dynamic-update-slice({}, two, i)\n"
-
-
-def module(lines, ahead="", header=""):
-    return f"""HloModule m{header}
-{ahead}ENTRY main {{
-  x = f32[8] parameter(0)
-  i = s32[] parameter(1)
-  two = f32[2] parameter(2)
-  y = f32[8] negate(x)
-  {lines}
-}}
-"""
-
-
-def report(hlod, command, text):
-    return json.loads(hlod.run(command, "-", "--json", input=text).stdout)
 
 
 def reasons(hlod, text):
@@ -87,18 +69,6 @@ def test_a_planned_run_equals_a_plain_one(hlod, path):
 )
 def test_each_copy_has_its_reason(hlod, lines, header, expected):
     assert reasons(hlod, module(lines, header=header)) == expected
-
-
-@pytest.mark.parametrize("command", ["memory", "copies"])
-@pytest.mark.parametrize("second", ["b.hlo", "b.txt"])
-def test_a_report_replaces_a_report_but_not_a_module(hlod, command, second):
-    text = module(UPDATE.format("y"))
-    first, other = hlod.write("a.hlo", text), hlod.write(second, text)
-    assert "would replace the module" in hlod.run(command, first, other, status=2).stderr
-    assert other.read_text() == text
-    old_report = hlod.write("report.txt", "old")
-    hlod.run(command, first, old_report)
-    assert old_report.read_text() == hlod.run(command, first).stdout
 
 
 def test_a_reason_names_the_lines_involved(hlod):
@@ -246,69 +216,3 @@ def test_a_donation_that_no_output_can_take_is_reported(hlod):
     plan = report(hlod, "memory", module("", header=", buffer_donor={ (0, {}), (2, {}) }"))
     assert [donation["name"] for donation in plan["unused_donations"]] == ["two"]
     assert plan["aliased_bytes"] == 32
-
-
-def test_gates_fail_and_name_what_grew(hlod):
-    small = hlod.write("small.hlo", module(UPDATE.format("y")))
-    large = hlod.write("large.hlo", module(UPDATE.format("y") + "r = f32[8] add(u, y)"))
-    for command in ("memory", "copies"):
-        hlod.run(command, small, "--json", "baseline.json")
-        hlod.run(command, small, "--baseline", "baseline.json")
-        grown = hlod.run(command, large, "--baseline", "baseline.json", status=1).stderr
-        assert "grew from" in grown
-        assert "u (line 7)" in grown
-    hlod.run("memory", large, "--max-peak=1KiB", "--max-copy-bytes=32")
-    assert "the peak" in hlod.run("memory", large, "--max-peak=100", status=1).stderr
-    assert "the copies" in hlod.run("copies", large, "--max-copy-bytes=31", status=1).stderr
-    hlod.run("memory", large, "--max-peak=lots", status=2)
-    assert "is not what" in hlod.run("memory", large, "--baseline", large, status=1).stderr
-
-
-@pytest.mark.parametrize(("size", "count"), [("1.001KB", 1001), ("0.7KiB", 716), ("4.1MB", 4100000)])
-def test_a_size_with_a_fraction_is_exact(hlod, size, count):
-    text = module("big = s32[2000000] broadcast(i), dimensions={}")
-    failure = hlod.run("memory", "-", "--max-peak", size, input=text, status=1).stderr
-    assert re.search(rf"over the limit of [^:]*\b{count} (B|bytes)", failure)
-
-
-def test_the_methods_agree_with_the_commands(hlod, daemon):
-    text = module(UPDATE.format("x"))
-    daemon.call("module/open", uri="file:///m.hlo", text=text)
-    assert daemon.call("analysis/copies", uri="file:///m.hlo") == report(hlod, "copies", text)
-    plan = daemon.call("analysis/memory", uri="file:///m.hlo", buffers=True)
-    assert plan == report(hlod, "memory", text)
-
-
-MARKUP = '</script><b id=injected>\\"&amp;'
-NAMED = module(f'r = f32[16] concatenate(y, y), dimensions={{0}}, metadata={{op_name="{MARKUP}"}}')
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_shows_names_as_text_in_a_browser(hlod):
-    hlod.run("memory", "-", "--html", "page.html", input=NAMED)
-    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
-    flags = ["--headless", "--no-first-run", f"--user-data-dir={hlod.directory}/profile"]
-    flags += [f"--disable-{feature}" for feature in quiet]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-    command = ["chromium", *flags, "--dump-dom", (hlod.directory / "page.html").as_uri()]
-    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    assert '<td>&lt;/script&gt;&lt;b id=injected&gt;"&amp;amp;</td>' in page
-
-
-def test_the_graph_colours_one_buffer_alike(hlod):
-    dot = hlod.run("graph", "-", "--around=u", input=module(UPDATE.format("y"))).stdout
-    colours = dict(re.findall(r'label="(\w+)\\n.*fillcolor="(.*?)"', dot))
-    assert colours["u"] == colours["y"] != colours["x"]
-    missing = hlod.run("graph", "-", "--around=nothing", input=NAMED, status=1)
-    assert "no instruction is named 'nothing'" in missing.stderr
-
-
-def test_the_graph_counts_a_hidden_neighbour_once(hlod):
-    text = module("r = f32[8] add(y, y)")
-    assert "+1 not shown" in hlod.run("graph", "-", "--around=r", "--radius=0", input=text).stdout
-
-
-@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
-def test_the_graph_keeps_names_as_text_in_svg(hlod):
-    svg = hlod.run("graph", "-", "--around=r", "--svg", input=NAMED).stdout
-    assert "&lt;/script&gt;&lt;b id=injected&gt;&quot;&amp;amp;" in svg

@@ -17,10 +17,13 @@ void require_valid(HloFile& file, const std::string& what) {
   require(!has_errors(diagnostics), render(what, describe(file, diagnostics)));
 }
 
-void plan(Unit& unit) {
-  std::string warning;
-  copies_report(unit);
-  memory_report(unit, choose_plan(unit, std::nullopt, warning), /*with_buffers=*/true);
+void make_reports(Unit& unit) {
+  Subject subject(unit);
+  for (const ReportKind& kind : all_reports()) {
+    const auto report = kind.make(kind, subject, {});
+    report->json();
+    report->text();
+  }
 }
 
 void run_if_small(Unit& unit) {
@@ -48,7 +51,7 @@ void fuzz(std::string text) {
 
   HloFile printed(print_module(file.units().front()->module()));
   require_valid(printed, "printed");
-  for (const auto use : {plan, run_if_small}) {
+  for (const auto use : {make_reports, run_if_small}) {
     try {
       use(*file.units().front());
     } catch (const Error&) {  // Both may refuse a valid module.

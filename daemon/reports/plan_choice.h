@@ -1,0 +1,29 @@
+// Whose memory plan a report shows: XLA's where the dump has it, and else our own.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "analysis/memory/plan.h"
+#include "daemon/workspace/unit.h"
+
+namespace hlod {
+
+// XLA's `-buffer-assignment.txt` and `-live-range.txt`. The second may be empty.
+struct AssignmentText {
+  std::string assignment, live_ranges;
+};
+
+// Those that XLA dumped with the module at `path`.
+std::optional<AssignmentText> assignment_beside(
+    const std::string& path,
+    const std::function<std::optional<std::string>(const std::string&)>& read);
+
+struct ChosenPlan {
+  MemoryPlan plan;
+  std::string rejection;  // Why an assignment of XLA's could not be used, if so.
+};
+ChosenPlan choose_plan(Unit& unit, const std::optional<AssignmentText>& text);
+
+}  // namespace hlod
