@@ -3,7 +3,6 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include <algorithm>
 #include <map>
 
 #include "ir/core/device_order.h"
@@ -29,21 +28,6 @@ std::vector<Ints> expand_iota_groups(IntSpan numbers) {
     groups.emplace_back(group, group + numbers[1]);
   }
   return groups;
-}
-
-// Calls `visit` with each key and value of `{key=value key=value}`, which is as the parser left it:
-// one space or comma stands between fields, and there are no comments.
-template <typename Visit>
-void for_each_field(std::string_view rest, Visit visit) {
-  for (size_t equals = 0; (equals = rest.find('=')) != std::string_view::npos;) {
-    const std::string_view key = rest.substr(1, equals - 1);
-    rest.remove_prefix(equals + 1);
-    const size_t length = rest.starts_with('"')   ? quoted_length(rest)
-                          : rest.starts_with('{') ? json_length(rest)
-                                                  : rest.find_first_of(" ,}");
-    visit(key, rest.substr(0, length));
-    rest.remove_prefix(std::min(length, rest.size()));
-  }
 }
 
 }  // namespace

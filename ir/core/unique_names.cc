@@ -78,8 +78,25 @@ class Namespace {
   absl::flat_hash_map<std::pair<size_t, int64_t>, uint64_t> taken_;
 };
 
-// The order in which a parser finishes them: an implicit one comes before the one that holds it.
-std::vector<ComputationId> naming_order(const Module& module) {
+// For the operation that an `op-start` wraps, for `%t#0`, and for a nested operand.
+std::string default_name(const Module& module, InstructionId id) {
+  const Instruction& instruction = module[id];
+  if (instruction.opcode == Opcode::kGetTupleElement && !module.is_root(id)) {
+    const InstructionId tuple = instruction.operands[0];
+    const std::string_view name = module[tuple].name;
+    return (name.empty() ? default_name(module, tuple) : std::string(name))
+        .append("_")
+        .append(instruction.attributes.text(Attr::kIndex));
+  }
+  const std::string opcode(instruction.opcode == Opcode::kOpaque
+                               ? instruction.attributes.text(Attr::kOpaqueOpcode)
+                               : name_of(instruction.opcode));
+  return module.is_root(id) ? opcode : opcode + ".anon";
+}
+
+}  // namespace
+
+std::vector<ComputationId> computations_in_parse_order(const Module& module) {
   bool has_implicit = false;
   for (const ComputationId id : module.computations()) has_implicit |= module[id].is_implicit;
 
@@ -110,22 +127,11 @@ std::vector<ComputationId> naming_order(const Module& module) {
   return order;
 }
 
-// For the operation that an `op-start` wraps, and for a nested operand.
-std::string default_name(const Module& module, InstructionId id) {
-  const Instruction& instruction = module[id];
-  const std::string opcode(instruction.opcode == Opcode::kOpaque
-                               ? instruction.attributes.text(Attr::kOpaqueOpcode)
-                               : name_of(instruction.opcode));
-  return module.is_root(id) ? opcode : opcode + ".anon";
-}
-
-}  // namespace
-
 UniqueNames::UniqueNames(const Module& module) {
   Namespace computation_names(made_up_);
   Namespace instruction_names(made_up_);
   instructions_[InstructionId{module.instruction_capacity()}] = {};  // Sizes the table at once.
-  for (const ComputationId computation : naming_order(module)) {
+  for (const ComputationId computation : computations_in_parse_order(module)) {
     computations_[computation] = computation_names.claim(module[computation].name);
     for (const InstructionId id : module.instructions(computation)) {
       std::string_view name = module[id].name;

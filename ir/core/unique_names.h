@@ -3,10 +3,15 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/core/module.h"
 
 namespace hlod {
+
+// The order in which XLA's parser finishes them: an implicit one comes before the one that holds
+// it.
+std::vector<ComputationId> computations_in_parse_order(const Module& module);
 
 // The module-wide unique names that XLA gives when it reads the module. Valid until it changes.
 class UniqueNames {

@@ -1,7 +1,6 @@
 #include "ir/document/binder.h"
 
 #include "ir/core/attribute_views.h"
-#include "ir/syntax/attribute_parser.h"
 #include "ir/syntax/fixed_shape.h"
 #include "ir/verify/shape_inference.h"
 #include "ir/verify/shape_match.h"
@@ -108,7 +107,10 @@ InstructionId Binder::bind_operand(OperandSyntax& operand, bool is_broken, Place
     return emit_inner(bind(nested, is_broken, place), place, nested.opcode_span);
   }
   if (operand.name.begin == operand.name.end) return {};  // The text broke off here.
-  const InstructionId id = look_up(operand.name, place);
+  InstructionId id = look_up(operand.name, place);
+  for (const int64_t index : operand.tuple_index) {
+    if (id) id = emit_tuple_element(id, index, operand.name, place);
+  }
   if (!id || !operand.shape) return id;
   segment_.reads_shapes = true;
   const Shape& defined = state_.module[id].shape;
@@ -118,6 +120,22 @@ InstructionId Binder::bind_operand(OperandSyntax& operand, bool is_broken, Place
               brief_text(defined));
   }
   return id;
+}
+
+// Each `%tuple#index` is a get-tuple-element of its own, so that no statement depends on another's.
+InstructionId Binder::emit_tuple_element(InstructionId tuple, int64_t index, Span name,
+                                         Place& place) {
+  segment_.reads_shapes = true;
+  const Shape& shape = state_.module[tuple].shape;
+  Instruction element{.opcode = Opcode::kGetTupleElement, .operands = {tuple}};
+  element.attributes.set({Attr::kIndex, std::to_string(index), {index}});
+  if (index >= 0 && index < shape.tuple_size()) {
+    element.shape = shape.element(index);
+  } else if (!shape.is_unknown()) {
+    error(name, "operand-shape", brief_text(shape) + " has no element " + std::to_string(index));
+  }
+  if (element.shape.is_unknown()) make_placeholder(element);
+  return emit_inner({std::move(element), {}, missing_name_count()}, place, name);
 }
 
 InstructionId Binder::look_up(Span name, Place place) {
@@ -263,6 +281,29 @@ void Binder::apply_fixed_shape(Operation& operation) {
   instruction.shape = *fixed;
 }
 
+// The shapes of a wrapped operation's operands. A start may leave some of those, and the result, to
+// later steps: they then come from the callee, or stay unknown.
+std::vector<Shape> Binder::bind_late(Instruction& wrapped, const Instruction& start) {
+  const Module& module = state_.module;
+  std::vector<Shape> shapes;
+  for (const InstructionId operand : start.operands) shapes.push_back(module[operand].shape);
+  if (wrapped.opcode == Opcode::kCall || wrapped.opcode == Opcode::kFusion) {
+    state_.infers_from_callees = true;
+    const std::span<const InstructionId> parameters = module.parameters(wrapped.callees[0]);
+    while (shapes.size() < parameters.size())
+      shapes.push_back(module[parameters[shapes.size()]].shape);
+    const InstructionId root = module[wrapped.callees[0]].root;
+    if (root && wrapped.shape.is_tuple() &&
+        !equal_ignoring_layout(wrapped.shape, module[root].shape)) {
+      wrapped.shape = module[root].shape;
+    }
+  } else if (const int arity = info(wrapped.opcode).arity; arity != OpcodeInfo::kVariadic) {
+    shapes.resize(arity);
+    if (wrapped.shape.is_tuple() && wrapped.shape.tuple_size() == 0) wrapped.shape = {};
+  }
+  return shapes;
+}
+
 // `sort-start(x), dimensions={0}` is short for an async-start that calls a computation of one sort.
 void Binder::wrap_async(Operation& operation, ComputationId scope) {
   Module& module = state_.module;
@@ -272,18 +313,19 @@ void Binder::wrap_async(Operation& operation, ComputationId scope) {
                       .shape = start.shape.element(1),
                       .callees = std::exchange(start.callees, {place.computation})};
   for (const Attribute& attribute : std::exchange(start.attributes, {})) {
-    const Attr key = attribute.key();
-    const bool stays =
-        is_common_attribute(key) || key == Attr::kAsyncExecutionThread || key == Attr::kUnknown;
-    (stays ? start : wrapped).attributes.set(attribute);
+    const std::string_view text = attribute.text();
+    const Attr key = attribute.key() != Attr::kUnknown
+                         ? attribute.key()
+                         : attribute_named(text.substr(0, text.find('='))).value_or(Attr::kUnknown);
+    (info(wrapped.opcode).has_attribute(key) ? wrapped : start).attributes.set(attribute);
   }
   const auto emit_here = [&](const Instruction& instruction) {
     return emit_inner({instruction, {}, missing_name_count()}, place, operation.opcode_span);
   };
   Instruction parameter{.name = Name("async_param"), .opcode = Opcode::kParameter};
-  for (const InstructionId operand : start.operands) {
+  for (const Shape& shape : bind_late(wrapped, start)) {
     parameter.parameter_number = static_cast<int32_t>(wrapped.operands.size());
-    parameter.shape = module[operand].shape;
+    parameter.shape = shape;
     wrapped.operands.push_back(emit_here(parameter));
   }
   segment_.reads_shapes = true;

@@ -40,6 +40,7 @@ class Binder {
              std::span<const InstructionId> old_operands = {});
   void prefetch(const Operation& operation, std::span<const InstructionId> old_operands, size_t at);
   InstructionId bind_operand(OperandSyntax& operand, bool is_broken, Place& place);
+  InstructionId emit_tuple_element(InstructionId tuple, int64_t index, Span name, Place& place);
   InstructionId look_up(Span name, Place place);
   ComputationId look_up_callee(Span name, ComputationId caller);
   Name name_at(Span span) const;
@@ -52,6 +53,7 @@ class Binder {
   bool complete(Operation& operation, ComputationId scope);
   void apply_fixed_shape(Operation& operation);
   void wrap_async(Operation& operation, ComputationId scope);
+  std::vector<Shape> bind_late(Instruction& wrapped, const Instruction& start);
   void miss(Span name, ComputationId scope);
 
   Document::State& state_;

@@ -2,6 +2,9 @@
 // request and from the current module, so that no edit has to keep them up to date.
 
 #include <algorithm>
+#include <set>
+#include <string_view>
+#include <utility>
 
 #include "ir/core/limits.h"
 #include "ir/document/document_state.h"
@@ -61,19 +64,26 @@ class Collector {
         Diagnostic{.where = span, .code = std::move(code), .message = std::move(message)});
   }
 
+  // A newer XLA may use a new word on every line. It is warned of where it first stands.
+  bool is_repeated_unknown(const Diagnostic& diagnostic, const Segment& segment) {
+    return diagnostic.code.starts_with("unknown-") &&
+           !unknown_words_.emplace(diagnostic.code, segment.slice(diagnostic.where)).second;
+  }
+
   // One more than will be shown, so that whoever shows them knows that there are more.
   void collect(const Document::State::SegmentSet& segments, Severity severity) {
     const size_t enough = found_.size() + limits::kDiagnostics + 1;
     for (auto id = segments.begin(); id != segments.end() && found_.size() < enough; ++id) {
       const Segment& segment = state_[*id];
-      const size_t base = state_.offset_of(*id);
+      const auto base = [&] { return state_.offset_of(*id); };
       for (const Diagnostic& diagnostic : segment.extras->diagnostics) {
         if (diagnostic.severity != severity || found_.size() == enough) continue;
-        found_.emplace_back(diagnostic).where = LocalSpan(diagnostic.where).from(base);
+        if (is_repeated_unknown(diagnostic, segment)) continue;
+        found_.emplace_back(diagnostic).where = LocalSpan(diagnostic.where).from(base());
       }
       for (const MissingName& missing : segment.extras->missing_names) {
         if (severity != Severity::kError || found_.size() == enough) break;
-        const Span span = LocalSpan(missing.span).from(base);
+        const Span span = LocalSpan(missing.span).from(base());
         const std::string name(segment.slice(missing.span));
         missing.scope ? explain_operand(span, name, missing.user)
                       : explain_callee(span, name, module_.parent(missing.user));
@@ -183,6 +193,7 @@ class Collector {
   const Document::State& state_;
   const Module& module_;
   std::vector<Diagnostic> found_;
+  std::set<std::pair<std::string_view, std::string_view>> unknown_words_;
 };
 
 }  // namespace

@@ -70,7 +70,9 @@ bool Repeats::is_pattern(const Operation& operation) const {
   const LocalSpan* reference = references_.data();
   const auto is_next = [&](Span name) { return name == (reference++)->from(0); };
   return std::ranges::all_of(operation.operands,
-                             [&](const auto& each) { return !each.shape && is_next(each.name); }) &&
+                             [&](const auto& each) {
+                               return !each.shape && each.tuple_index.empty() && is_next(each.name);
+                             }) &&
          std::ranges::all_of(operation.callees,
                              [&](const auto& each) { return is_next(each.name); });
 }

@@ -2,10 +2,10 @@
 #include <utility>
 #include <vector>
 
+#include "ir/core/scan_inputs.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/interpreter.h"
 #include "ir/eval/operation.h"
-#include "ir/verify/scan_inputs.h"
 
 namespace hlod::eval {
 namespace {

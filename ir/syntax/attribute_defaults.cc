@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "ir/core/scan_inputs.h"
+
 namespace hlod {
 namespace {
 
@@ -60,6 +62,9 @@ std::string implied_value(const Module& module, InstructionId id, Attr key) {
     case Attr::kRhsContractingDims:
     case Attr::kReplicaGroups:
       return "{}";
+    case Attr::kNumCarries:
+      return std::to_string(std::ssize(instruction.operands) -
+                            scan_input_count(module, instruction));
     case Attr::kLargest:
       return "true";
     case Attr::kIsAssociative:
@@ -78,11 +83,12 @@ bool has_defaults_from_shapes(Opcode opcode) {
   return opcode == Opcode::kCompare || opcode == Opcode::kMap || opcode == Opcode::kOutfeed;
 }
 
-bool is_idle_metadata(const Attributes& attributes) {
+bool metadata_prints_without_frame(const Attributes& attributes) {
   const std::string_view text = attributes.text(Attr::kMetadata);
   // Its fields are in a fixed order, so any of these would be the first.
-  if (text.starts_with("{op_") || text.starts_with("{source_file=")) return false;
-  return !field_of(attributes, Attr::kMetadata, "scheduling_name");
+  if (text.starts_with("{op_") || text.starts_with("{source_file=")) return true;
+  return field_of(attributes, Attr::kMetadata, "scheduling_name") ||
+         field_of(attributes, Attr::kMetadata, "metadata_payload");
 }
 
 }  // namespace hlod

@@ -19,7 +19,7 @@ std::string implied_value(const Module& module, InstructionId id, Attr key);
 // Whether those two look at more than the opcode and the attribute.
 bool has_defaults_from_shapes(Opcode opcode);
 
-// Whether it says only what XLA takes for no metadata at all, such as a line without a file.
-bool is_idle_metadata(const Attributes& attributes);
+// XLA prints no metadata that says too little, such as a line without a file.
+bool metadata_prints_without_frame(const Attributes& attributes);
 
 }  // namespace hlod

@@ -156,6 +156,7 @@ std::string_view Cursor::raw_value() {
     } else {
       ++offset_;
     }
+    if (text_.substr(offset_, 2) == " {") ++offset_;
   }
   if (offset_ == begin) fail_expected("a value");
   return text_.substr(begin, offset_ - begin);

@@ -27,7 +27,8 @@ class SyntaxError : public Error {
 // it.
 class UnknownWord : public SyntaxError {
  public:
-  using SyntaxError::SyntaxError;
+  UnknownWord(Span span, const std::string& message, std::optional<std::string> suggestion)
+      : SyntaxError(span, message), suggestion(std::move(suggestion)) {}
   std::optional<std::string> suggestion;
 };
 
@@ -92,7 +93,7 @@ class Cursor {
   // From an opening bracket to its match, over strings and comments, as written.
   std::string_view bracketed();
   // An attribute's value that we do not interpret: up to a comma, a closing bracket or white space
-  // outside brackets and strings.
+  // outside brackets and strings. Braces after a space belong to it, as in `mesh[...] {...}`.
   std::string_view raw_value();
 
   // Reads `open item, item... close`.

@@ -87,7 +87,7 @@ struct TextRule {
   Value (*read)(Cursor&);
   std::string_view usual;
 };
-constexpr std::array<TextRule, 7> kTextRules = {{
+constexpr std::array<TextRule, 8> kTextRules = {{
     {"alias_passthrough_params", read_flag, "false"},
     {"allow_spmd_sharding_propagation_to_parameters", read_flag_or_list, "{false}"},
     {"allow_spmd_sharding_propagation_to_output", read_flag_or_list, "{false}"},
@@ -95,6 +95,7 @@ constexpr std::array<TextRule, 7> kTextRules = {{
     {"num_partitions", read_integer, "1"},
     {"frontend_attributes", read_dictionary, "{}"},
     {"origin_recovery_table", read_table, "{}"},
+    {"debug_attributes", read_table, "{}"},
 }};
 
 const TextRule* text_rule(std::string_view name) {

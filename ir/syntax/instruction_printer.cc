@@ -18,6 +18,16 @@ bool is_one_operation(const Module& module, ComputationId id) {
          std::ranges::equal(root.operands, module.parameters(id));
 }
 
+// Sugar takes the operation's shapes from the start, and has one place for each attribute.
+bool is_all_in_start(const Module& module, const Instruction& start, ComputationId callee) {
+  if (!module[callee].root) return false;
+  const Instruction& root = module[module[callee].root];
+  const bool is_alias_ambiguous = start.attributes.has(Attr::kOutputToOperandAliasing) &&
+                                  info(root.opcode).has_attribute(Attr::kOutputToOperandAliasing);
+  return !is_alias_ambiguous && start.operands.size() == root.operands.size() &&
+         start.shape.tuple_size() >= 2 && equal_ignoring_layout(start.shape.element(1), root.shape);
+}
+
 // The callees that print under `key`, which is an attribute of the instruction's opcode.
 std::span<const ComputationId> callees_under(const Module& module, InstructionId id, Attr key) {
   const Instruction& instruction = module[id];
@@ -55,7 +65,11 @@ bool has_plain_attributes(const Module& module, InstructionId id) {
 }  // namespace
 
 bool fits_async_sugar(const Module& module, ComputationId id) {
-  const auto is_start = [&](Use use) { return module[use.user].opcode == Opcode::kAsyncStart; };
+  const auto is_start = [&](Use use) {
+    const Instruction& caller = module[use.user];
+    return caller.opcode == Opcode::kAsyncStart &&
+           (module[id].is_implicit || is_all_in_start(module, caller, id));
+  };
   const std::span<const Use> callers = module.callers(id);
   return !callers.empty() && std::ranges::all_of(callers, is_start) && is_one_operation(module, id);
 }
@@ -130,8 +144,9 @@ void InstructionPrinter::attributes(InstructionId id, InstructionId wrapped) {
   const Instruction& instruction = module_[id];
   if (wrapped && instruction.opcode == Opcode::kAsyncStart) {
     attribute(id, Attr::kAsyncExecutionThread);
-    attribute(id, Attr::kOutputToOperandAliasing);
     own_attributes(wrapped);
+    attribute(id, Attr::kOutputToOperandAliasing);
+    unknown_attributes(id);
   } else {
     own_attributes(id);
   }
@@ -154,13 +169,17 @@ void InstructionPrinter::operands(InstructionId id) {
   size_t index = 0;
   for (const InstructionId operand : instruction.operands) {
     append_list_separator(out_, index++);
-    if (name(operand).empty()) {
-      operation(operand);
-    } else {
-      reference(operand);
-    }
+    this->operand(operand);
   }
   out_ += ')';
+}
+
+void InstructionPrinter::operand(InstructionId id) {
+  if (!name(id).empty()) return reference(id);
+  const Instruction& inner = module_[id];
+  if (inner.opcode != Opcode::kGetTupleElement) return operation(id);
+  operand(inner.operands[0]);
+  out_.append("#").append(inner.attributes.text(Attr::kIndex));
 }
 
 void InstructionPrinter::callee(ComputationId id) {
@@ -208,13 +227,17 @@ void InstructionPrinter::own_attributes(InstructionId id) {
       callees(id, rule.key);
     } else if (rule.key != Attr::kResultAccuracy && !attribute(id, rule.key)) {
       const std::string value = implied_value(module_, id, rule.key);
-      if (value.empty()) continue;
+      if (value.empty() || instruction.attributes.find_unknown_value(rule.key)) continue;
       key(rule.key);
       out_ += value;
     }
   }
-  // An opaque instruction's are all unknown, even those that name its callees.
-  for (const Attribute& attribute : instruction.attributes) {
+  unknown_attributes(id);
+}
+
+// An opaque instruction's are all unknown, even those that name its callees.
+void InstructionPrinter::unknown_attributes(InstructionId id) {
+  for (const Attribute& attribute : module_[id].attributes) {
     if (attribute.key() == Attr::kUnknown) out_.append(", ").append(attribute.text());
   }
 }
@@ -253,9 +276,18 @@ void InstructionPrinter::placement_attributes(InstructionId id, InstructionId in
   attribute(inner, Attr::kResultAccuracy);
 }
 
+void InstructionPrinter::metadata(InstructionId id) {
+  const Attributes& attributes = module_[id].attributes;
+  if (!attributes.has(Attr::kMetadata)) return;
+  const size_t begin = out_.size();
+  key(Attr::kMetadata);
+  const bool has_frame = frames_->append_metadata(out_, attributes.text(Attr::kMetadata));
+  if (!has_frame && !metadata_prints_without_frame(attributes)) out_.resize(begin);
+}
+
 void InstructionPrinter::annotations(InstructionId id) {
   attribute(id, Attr::kOrigin);
-  if (!names_ || !is_idle_metadata(module_[id].attributes)) attribute(id, Attr::kMetadata);
+  frames_ != nullptr ? metadata(id) : void(attribute(id, Attr::kMetadata));
   attribute(id, Attr::kBackendConfig);
 }
 

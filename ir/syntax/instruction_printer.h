@@ -6,6 +6,7 @@
 
 #include "ir/core/module.h"
 #include "ir/core/unique_names.h"
+#include "ir/syntax/frame_numbers.h"
 
 namespace hlod {
 
@@ -16,8 +17,9 @@ bool fits_async_sugar(const Module& module, ComputationId id);
 class InstructionPrinter {
  public:
   // As XLA would: with these names, and each computation and instruction standing on its own.
-  InstructionPrinter(std::string& out, const Module& module, const UniqueNames& names)
-      : out_(out), module_(module), names_(&names) {}
+  InstructionPrinter(std::string& out, const Module& module, const UniqueNames& names,
+                     const FrameNumbers& frames)
+      : out_(out), module_(module), names_(&names), frames_(&frames) {}
   // To fit into the module's source: with its own names, and in place what has none.
   InstructionPrinter(std::string& out, const Module& module, bool percent)
       : out_(out), module_(module), percent_(percent) {}
@@ -40,6 +42,7 @@ class InstructionPrinter {
   void remembered_attributes(InstructionId id);
   void opcode(InstructionId id);
   void operands(InstructionId id);
+  void operand(InstructionId id);
   void callee(ComputationId id);
   void callees(InstructionId id, Attr key);
   void key(Attr key);
@@ -51,12 +54,15 @@ class InstructionPrinter {
   }
   bool sharding(InstructionId id);
   void own_attributes(InstructionId id);
+  void unknown_attributes(InstructionId id);
   void placement_attributes(InstructionId id, InstructionId inner);
+  void metadata(InstructionId id);
   void annotations(InstructionId id);
 
   std::string& out_;
   const Module& module_;
   const UniqueNames* names_ = nullptr;
+  const FrameNumbers* frames_ = nullptr;
   bool percent_ = true;
   absl::flat_hash_map<ComputationId, bool> is_sugar_;
   absl::flat_hash_map<InstructionId, InstructionId> start_of_chain_;

@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "ir/core/element_codec.h"
+#include "ir/core/limits.h"
 
 namespace hlod {
 namespace {
@@ -223,6 +224,8 @@ void append_float(std::string& out, ElementType type, uint64_t bits) {
     if (format.specials == FloatFormat::kIeee && payload != format.quiet_bit()) {
       absl::StrAppend(&out, "(0x", absl::Hex(payload), ")");
     }
+  } else if (value == 0 && std::signbit(value)) {
+    out += "-0.0";  // XLA prints `-0`, but reads that as the integer zero.
   } else if (type == ElementType::kF32) {
     append_wide_float(out, static_cast<float>(value));
   } else if (type == ElementType::kF64) {
@@ -260,11 +263,32 @@ void append_array(std::string& out, const Literal& literal, int64_t dimension, i
 Literal parse_literal(Cursor& cursor, const Shape& shape) {
   if (eat_elision(cursor)) return Literal::elided(shape);
   if (shape.is_tuple()) return parse_tuple(cursor, shape);
+  if (shape.is_unrecognized()) return Literal::as_written(shape, std::string(cursor.raw_value()));
   if (!shape.is_array() || shape.has_unbounded_dimension()) {
     cursor.fail("a constant cannot have the shape " + shape.text_without_layout());
   }
   check_length(cursor, shape);
   return ArrayParser(cursor, shape).parse();
+}
+
+Literal parse_unbraced_literal(Cursor& cursor, const Shape& shape) {
+  std::string text;
+  append_literal(text, parse_literal(cursor, Shape::scalar(shape.type())));
+  Literal literal = Literal::as_written(shape, std::move(text));
+  return shape.element_count() > limits::kUnbracedConstant ? literal : expand_literal(literal);
+}
+
+Literal expand_literal(const Literal& literal) {
+  const Shape& shape = literal.shape();
+  if (literal.written_text().empty() || !shape.is_array()) return literal;
+  if (shape.element_count() > static_cast<int64_t>(limits::kFileBytes) / byte_width(shape.type())) {
+    throw Error("a constant of " + shape.text_without_layout() + " takes more than 2 GiB");
+  }
+  Cursor cursor(literal.written_text());
+  const Literal first = parse_literal(cursor, Shape::scalar(shape.type()));
+  Literal expanded(shape);
+  std::ranges::copy(first.bytes(), expanded.bytes().begin());
+  return expanded;
 }
 
 void append_element(std::string& out, const Literal& array, int64_t i) {
@@ -291,7 +315,7 @@ void append_element(std::string& out, const Literal& array, int64_t i) {
 void append_literal(std::string& out, const Literal& literal) {
   const Shape& shape = literal.shape();
   if (literal.elements().empty() && literal.is_elided()) {
-    out += "{...}";
+    out += literal.written_text().empty() ? "{...}" : literal.written_text();
   } else if (shape.is_tuple()) {
     out += "( ";
     for (const Literal& element : literal.elements()) {

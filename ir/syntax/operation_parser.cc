@@ -8,7 +8,6 @@
 #include "ir/syntax/literal_text.h"
 #include "ir/syntax/shape_parser.h"
 #include "ir/syntax/statement_parser.h"
-#include "support/suggest.h"
 
 namespace hlod {
 namespace {
@@ -28,14 +27,6 @@ constexpr auto kAsyncSuffixes = std::to_array<std::pair<std::string_view, Opcode
     {"-update", Opcode::kAsyncUpdate},
     {"-done", Opcode::kAsyncDone},
 });
-
-bool accepts(const Operation& operation, Attr key) {
-  const Opcode opcode = operation.instruction.opcode;
-  if (is_common_attribute(key)) return true;
-  if (!operation.wrapped_opcode) return info(opcode).has_attribute(key);
-  return info(*operation.wrapped_opcode).has_attribute(key) ||
-         (key != Attr::kCalls && info(opcode).has_attribute(key));
-}
 
 bool has_attribute(const Operation& operation, Attr key) {
   return std::ranges::count(operation.attributes, key, &AttributeSyntax::key) > 0;
@@ -79,16 +70,15 @@ std::string_view last_line_of_statement(const Cursor& cursor) {
   return is_last ? text.substr(begin, end - begin) : "";
 }
 
-Diagnostic warning(Span span, std::string code, const std::string& message,
-                   const Suggester& suggester) {
-  return {.where = span,
-          .severity = Severity::kWarning,
-          .code = std::move(code),
-          .message = message + suggester.hint(),
-          .fix = suggester.best()};
-}
-
 }  // namespace
+
+bool StatementParser::accepts(const Operation& operation, Attr key) {
+  const Opcode opcode = operation.instruction.opcode;
+  if (is_common_attribute(key)) return true;
+  if (!operation.wrapped_opcode) return info(opcode).has_attribute(key);
+  return info(*operation.wrapped_opcode).has_attribute(key) ||
+         (key != Attr::kCalls && info(opcode).has_attribute(key));
+}
 
 void StatementParser::nest(auto parse_inner) {
   if (++depth_ > limits::kNesting) {
@@ -102,6 +92,9 @@ void StatementParser::parse_operation(Operation& operation, bool is_nested) {
   const size_t begin = cursor_.token_start();
   if (at_shape(cursor_)) operation.instruction.shape = parse_shape(cursor_, &caches_.shapes);
   operation.shape_span = span_since(begin);
+  if (operation.instruction.shape.has_unrecognized_part()) {
+    warn_of_unknown_parts(operation.instruction.shape, operation.shape_span);
+  }
   parse_opcode(operation);
   parse_operands(operation);
   if (!is_nested && has_comma(cursor_)) parse_attributes(operation);
@@ -164,12 +157,7 @@ void StatementParser::parse_opcode(Operation& operation) {
   if (cursor_.peek() != '(') cursor_.fail_expected("'('");
   instruction.opcode = Opcode::kOpaque;
   instruction.attributes.set(Attribute(Attr::kOpaqueOpcode, std::string(name)));
-  Suggester suggester(name);
-  for (int i = 0; i < static_cast<int>(Opcode::kTupleSelect); ++i) {
-    suggester.consider(name_of(static_cast<Opcode>(i)));
-  }
-  diagnostics_.push_back(warning(operation.opcode_span, "unknown-opcode",
-                                 "unknown opcode '" + std::string(name) + "'", suggester));
+  warn_of_unknown_opcode(operation.opcode_span);
 }
 
 void StatementParser::parse_operands(Operation& operation) {
@@ -198,27 +186,20 @@ void StatementParser::parse_operands(Operation& operation) {
   operation.operands_span = span_since(begin);
 }
 
-// XLA takes one value without braces for an array's first element, and zeros for the rest.
 Literal StatementParser::parse_constant(const Shape& shape) {
   const size_t begin = cursor_.token_start();
   if (shape.rank() == 0 || cursor_.peek() == '{' || shape.element_count() == 0 ||
       shape.has_unbounded_dimension()) {
     return parse_literal(cursor_, shape);
   }
-  const Literal first = parse_literal(cursor_, Shape::scalar(shape.type()));
-  const bool is_too_large = shape.element_count() > limits::kUnbracedConstant;
+  Literal literal = parse_unbraced_literal(cursor_, shape);
   if (shape.element_count() > 1) {
-    diagnostics_.push_back(
-        {.where = span_since(begin),
-         .severity = Severity::kWarning,
-         .code = "partial-constant",
-         .message = std::string("this sets the first element only, and ") +
-                    (is_too_large ? "so large an array counts as {...}" : "the others are zero") +
-                    "; to fill an array, broadcast a scalar"});
+    diagnostics_.push_back({.where = span_since(begin),
+                            .severity = Severity::kWarning,
+                            .code = "partial-constant",
+                            .message = "this sets the first element only, and the others are "
+                                       "zero; to fill an array, broadcast a scalar"});
   }
-  if (is_too_large) return Literal::elided(shape);
-  Literal literal(shape);
-  std::ranges::copy(first.bytes(), literal.bytes().begin());
   return literal;
 }
 
@@ -227,6 +208,9 @@ void StatementParser::parse_operand(OperandSyntax& operand) {
   const bool is_plain = cursor_.peek() == '%';
   if (!is_plain && at_shape(cursor_)) operand.shape = parse_shape(cursor_, &caches_.shapes);
   operand.name = span_of(cursor_.name("an operand"));
+  while (cursor_.peek_raw() == '#' && cursor_.eat('#')) {
+    operand.tuple_index.push_back(cursor_.integer());
+  }
   if (is_plain || cursor_.peek() != '(') return;
   operand = {};
   cursor_.seek(begin);
@@ -257,7 +241,12 @@ void StatementParser::parse_attribute(Operation& operation) {
   } else if (names_callees(key)) {
     parse_callees(operation, key);
   } else {
-    parse_value(operation, key, key_begin);
+    try {
+      parse_value(operation, key, key_begin);
+    } catch (const UnknownWord& unknown) {
+      cursor_.seek(value_begin);
+      keep_unknown_value(operation, key_span, unknown);
+    }
   }
   operation.attributes.push_back({key, key_span, span_since(value_begin)});
 }
@@ -304,20 +293,6 @@ void StatementParser::parse_callee(Operation& operation, Attr key) {
   operation.callees.push_back(std::move(callee));
 }
 
-void StatementParser::keep_unknown_attribute(Operation& operation, Span key_span) {
-  const std::string name(text_of(key_span));
-  operation.instruction.attributes.set(
-      Attribute(Attr::kUnknown, name + "=" + std::string(cursor_.raw_value())));
-  if (operation.instruction.opcode == Opcode::kOpaque) return;
-  Suggester suggester(name);
-  for (int i = 0; i < static_cast<int>(Attr::kOpaqueOpcode); ++i) {
-    if (accepts(operation, static_cast<Attr>(i))) suggester.consider(name_of(static_cast<Attr>(i)));
-  }
-  const std::string opcode(text_of(operation.opcode_span));
-  diagnostics_.push_back(warning(key_span, "unknown-attribute",
-                                 "unknown attribute '" + name + "' of " + opcode, suggester));
-}
-
 void StatementParser::check_against_opcode(Operation& operation) const {
   const Opcode opcode = spelt_opcode(operation);
   const OpcodeInfo& row = info(opcode);
@@ -329,7 +304,10 @@ void StatementParser::check_against_opcode(Operation& operation) const {
        opcode == Opcode::kAsyncStart)) {
     refuse("is not an operation that can run asynchronously");
   }
-  if (row.arity != OpcodeInfo::kVariadic && std::ssize(operation.operands) != row.arity) {
+  // What starts asynchronously may get its other operands from an update.
+  const bool is_wrapped = opcode != operation.instruction.opcode;
+  const int64_t missing = row.arity - std::ssize(operation.operands);
+  if (row.arity != OpcodeInfo::kVariadic && (missing < 0 || (missing > 0 && !is_wrapped))) {
     refuse("takes " + std::to_string(row.arity) + (row.arity == 1 ? " operand" : " operands") +
            ", but has " + std::to_string(operation.operands.size()));
   }
@@ -344,7 +322,7 @@ void StatementParser::check_against_opcode(Operation& operation) const {
       refuse("needs the attribute '" + std::string(name_of(rule.key)) + "'");
     }
   }
-  if (opcode == Opcode::kConvolution && operation.operands.size() < 2) {
+  if (opcode == Opcode::kConvolution && !is_wrapped && operation.operands.size() < 2) {
     refuse("needs an input and a kernel");
   }
   if (opcode == Opcode::kConditional) {

@@ -4,7 +4,8 @@
 
 #include <optional>
 
-#include "ir/syntax/cursor.h"
+#include "ir/core/quoting.h"
+#include "ir/syntax/frame_numbers.h"
 #include "ir/syntax/instruction_printer.h"
 #include "ir/syntax/list_separator.h"
 #include "ir/syntax/print_order.h"
@@ -65,7 +66,7 @@ void append_header(std::string& out, const Module& module, std::string_view entr
   const auto append_others = [&](bool before_layout) {
     for (const auto& [key, value] : header.other_attributes) {
       if ((key == "alias_passthrough_params") != before_layout) continue;
-      out.append(", ").append(key).append("=").append(value);
+      out.append(key == "debug_attributes" ? ",\n" : ", ").append(key).append("=").append(value);
       if (key == "origin_recovery_table") out += '\n';
     }
   };
@@ -127,11 +128,10 @@ struct Line {
 
 // What the computations' text will hold, so that any stretch of it can be written on its own.
 struct Outline {
-  explicit Outline(const Module& module) : threads(inherited_threads(module)) {
+  explicit Outline(const Module& module) : threads(inherited_threads(module)), frames(module) {
     InstructionOrder order(module);
     lines.reserve(module.instruction_count() + 2 * module.computation_count());
     for (const ComputationId id : computations_in_print_order(module)) {
-      module.parameters(id);  // They are sorted on first use, which two threads must not share.
       if (fits_async_sugar(module, id)) continue;
       lines.push_back({Line::kOpen, id});
       for (const InstructionId instruction : order.of(id)) {
@@ -142,12 +142,13 @@ struct Outline {
   }
 
   SideTable<ComputationId, std::string> threads;
+  FrameNumbers frames;
   std::vector<Line> lines;
 };
 
 void append_lines(std::string& out, const Module& module, const UniqueNames& names,
                   const Outline& outline, std::span<const Line> lines) {
-  InstructionPrinter printer(out, module, names);
+  InstructionPrinter printer(out, module, names, outline.frames);
   for (const auto& [kind, id, instruction] : lines) {
     const Computation& computation = module[id];
     if (kind == Line::kInstruction) {
@@ -184,7 +185,7 @@ std::string print_module(const Module& module) {
   out.reserve(lines.size() * kAmpleLineBytes);
   append_header(out, module, module.entry() ? (*names)[module.entry()] : "");
   out += "\n\n";
-  append_stack_frames(out, module.stack_frames());
+  append_stack_frames(out, outline.frames.tables());
   append_lines(out, module, *names, outline, lines.first(half));
   printing.wait();
   out += second_half;

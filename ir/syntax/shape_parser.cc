@@ -1,10 +1,11 @@
 #include "ir/syntax/shape_parser.h"
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
 #include "ir/core/limits.h"
 #include "ir/syntax/text_cache.h"
-#include "support/suggest.h"
 
 namespace hlod {
 namespace {
@@ -52,7 +53,11 @@ void parse_layout_annotation(Cursor& cursor, Layout& layout) {
     const std::string_view text = cursor.since(begin);
     layout.trailing_annotations += letter == "P" ? std::string(text) : without_spaces(text);
   } else {
-    cursor.fail(begin, "a layout has no annotation '" + std::string(letter) + "'");
+    if (cursor.peek() != '(') {
+      cursor.fail(begin, "a layout has no annotation '" + std::string(letter) + "'");
+    }
+    while (cursor.peek() == '(') cursor.bracketed();
+    layout.unknown_annotations += cursor.since(begin);
   }
 }
 
@@ -78,20 +83,21 @@ bool at_layout(Cursor cursor) {
   return is_digit(cursor.peek()) || cursor.peek() == ':' || (adjacent && cursor.peek() == '}');
 }
 
-ElementType parse_element_type(Cursor& cursor) {
-  const size_t begin = cursor.token_start();
-  const std::string_view name = cursor.expect_word("a shape");
-  if (const auto type = element_type_named(name)) return *type;
-  Suggester suggester(name);
-  for (auto type = ElementType::kPred; type <= ElementType::kOpaque;
-       type = static_cast<ElementType>(static_cast<int>(type) + 1)) {
-    suggester.consider(name_of(type));
+// XLA's names have the width as their first number. Without one, a byte is the guess.
+ElementType storage_type_for(std::string_view name) {
+  int bits = 0;
+  const char* end = name.data() + name.size();
+  std::from_chars(std::find_if(name.data(), end, is_digit), end, bits);
+  using enum ElementType;
+  for (const ElementType type : {kU8, kU16, kU32, kU64}) {
+    if (bits <= bit_width(type)) return type;
   }
-  cursor.fail(begin, "unknown element type '" + std::string(name) + "'" + suggester.hint());
+  return kC128;
 }
 
 Shape parse_array(Cursor& cursor) {
-  const ElementType type = parse_element_type(cursor);
+  const std::string_view name = cursor.expect_word("a shape");
+  const std::optional<ElementType> type = element_type_named(name);
   Ints dimensions;
   uint64_t dynamic = 0;
   cursor.list('[', ']', [&] {
@@ -100,10 +106,12 @@ Shape parse_array(Cursor& cursor) {
     dimensions.push_back(cursor.eat('?') ? Shape::kUnbounded : cursor.integer());
   });
   Layout layout = at_layout(cursor) ? parse_layout(cursor) : Layout::row_major(dimensions.size());
-  if (is_array_type(type)) {
-    return Shape::array(type, std::move(dimensions), std::move(layout), dynamic);
+  if (!type || is_array_type(*type)) {
+    Shape array = Shape::array(type ? *type : storage_type_for(name), std::move(dimensions),
+                               std::move(layout), dynamic);
+    return type ? array : Shape::unrecognized(std::string(name), std::move(array));
   }
-  if (!dimensions.empty()) throw Error(std::string(name_of(type)) + " cannot have dimensions");
+  if (!dimensions.empty()) throw Error(std::string(name) + " cannot have dimensions");
   return type == ElementType::kToken ? Shape::token() : Shape::opaque();
 }
 

@@ -61,9 +61,16 @@ class StatementParser {
   void parse_value(Operation& operation, Attr key, size_t key_begin);
   void parse_callees(Operation& operation, Attr key);
   void parse_callee(Operation& operation, Attr key);
-  void keep_unknown_attribute(Operation& operation, Span key_span);
   void check_against_opcode(Operation& operation) const;
   void nest(auto parse_inner);
+  static bool accepts(const Operation& operation, Attr key);
+
+  // unknown_syntax.cc
+  void warn_of_unknown_opcode(Span span);
+  void warn_of_unknown_parts(const Shape& shape, Span span);
+  void keep_as_written(Operation& operation, Span key_span);
+  void keep_unknown_attribute(Operation& operation, Span key_span);
+  void keep_unknown_value(Operation& operation, Span key_span, const UnknownWord& unknown);
 
   Span span_of(std::string_view part) const {
     const size_t begin = base_ + (part.data() - cursor_.text().data());

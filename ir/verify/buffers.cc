@@ -1,4 +1,5 @@
-// A `b(...)` is mutable memory. Custom calls hand it on through their aliases, one after another.
+// A `b(...)` is mutable memory. Custom calls pass it on through their aliases, one after another,
+// and so does dynamic-update-slice.
 #include <map>
 
 #include "ir/verify/structure.h"
@@ -11,13 +12,20 @@ constexpr Attr kAliasing = Attr::kOutputToOperandAliasing;
 bool may_hold_buffers(const Check& check) {
   const Module& module = check.module();
   switch (check.opcode()) {
+    case Opcode::kAsyncDone:
+    case Opcode::kAsyncStart:
+    case Opcode::kAsyncUpdate:
     case Opcode::kCustomCall:
+    case Opcode::kDynamicUpdateSlice:
     case Opcode::kGetTupleElement:
     case Opcode::kOpaque:
     case Opcode::kOptBarrier:
     case Opcode::kTuple:
     case Opcode::kWhile:
       return true;
+    case Opcode::kCall:
+      return check.role().is_asynchronous ||
+             field_of(check.attributes(), Attr::kFrontendAttributes, "_xla_stream_annotation");
     case Opcode::kParameter:
       return module.parent(check.id()) != module.entry();
     default:

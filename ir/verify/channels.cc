@@ -4,7 +4,7 @@
 
 namespace hlod::verify {
 
-void Channels::notice(InstructionId id) {
+void Channels::record_change(InstructionId id) {
   if (const auto old = group_of_.extract(id)) {
     const auto members = members_.find(old.mapped());
     members->second.erase(id);
@@ -56,6 +56,7 @@ void Channels::append_faults(std::vector<Fault>& faults) const {
                      " must have the same shape and frontend_attributes");
     for (InstructionId id : members_.at(group)) {
       faults.push_back(Finding(anchor_at(id, Anchor::kOpcode), Code::kChannel, message).fault);
+      faults.back().impact = Impact::kDevices;
     }
   }
 }

@@ -20,7 +20,7 @@ class Channels {
     return opcode == Opcode::kSend || opcode == Opcode::kRecv || opcode == Opcode::kAllReduce;
   }
   // For each instruction that has changed or is gone, if its old or new opcode is of concern.
-  void notice(InstructionId id);
+  void record_change(InstructionId id);
   // Checks the groups that this has touched, and returns how many they are.
   uint64_t update();
   void append_faults(std::vector<Fault>& faults) const;

@@ -106,6 +106,9 @@ class Check {
   }
   DeviceCounts device_counts() { return device_counts_of(header()); }
   bool read_header() const { return read_header_; }
+  // For a check that reads more than the verifier tracks. It is made again after every change.
+  void depend_on_distant_instructions() { reads_distant_instructions_ = true; }
+  bool reads_distant_instructions() const { return reads_distant_instructions_; }
 
   // Operands. Each of these stops the rule if it is not as asked for.
   int64_t operand_count() const { return std::ssize(instruction_.operands); }
@@ -188,7 +191,7 @@ class Check {
   InstructionId id_;
   Role role_;
   bool layout_sensitive_ = false;
-  bool read_header_ = false;
+  bool read_header_ = false, reads_distant_instructions_ = false;
   std::optional<Shape> inferred_;
 };
 

@@ -20,7 +20,7 @@ static_assert(kCodeNames.size() == static_cast<size_t>(Code::kLegacyForm) + 1);
 
 }  // namespace
 
-Finding::Finding(Anchor where, Code code, std::string message) {
+Finding::Finding(Anchor where, Code code, std::string message) : code(code) {
   fault.where = where;
   fault.severity = code == Code::kLegacyForm ? Severity::kWarning : Severity::kError;
   fault.code = kCodeNames[static_cast<size_t>(code)];

@@ -47,7 +47,7 @@ struct Finding {
   // For a fault that mending a placeholder in that computation might cure. It is held back while
   // there is one, so breaking and mending a line makes nothing be checked again.
   Finding& unless_broken(ComputationId computation) {
-    doubt = computation;
+    unless_broken_computation = computation;
     return *this;
   }
 
@@ -56,8 +56,9 @@ struct Finding {
     return *this;
   }
 
+  Code code;
   Fault fault;
-  ComputationId doubt;
+  ComputationId unless_broken_computation;
 };
 using Findings = std::vector<Finding>;
 

@@ -1,4 +1,10 @@
 // What is started has to be done, once.
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string_view>
+
 #include "ir/verify/structure.h"
 
 namespace hlod::verify {
@@ -38,32 +44,92 @@ bool continues(Opcode later, Opcode earlier) {
   return start_for(later) == (earlier == Opcode::kAsyncUpdate ? Opcode::kAsyncStart : earlier);
 }
 
-// A pipelined loop starts a transfer in one iteration and finishes it in the next.
-bool may_cross_loops(Opcode start) { return start == Opcode::kSend || start == Opcode::kRecv; }
+bool is_send_or_recv(Opcode start) { return start == Opcode::kSend || start == Opcode::kRecv; }
 
 bool is_unreadable(Opcode opcode) {
   return opcode == Opcode::kPlaceholder || opcode == Opcode::kOpaque;
 }
 
+bool is_custom_call_to(const Instruction& instruction, std::span<const std::string_view> targets) {
+  return instruction.opcode == Opcode::kCustomCall &&
+         std::ranges::count(targets, string_of(instruction.attributes, Attr::kCustomCallTarget)) >
+             0;
+}
+
+// Whether it gives the state of a started operation on as it is.
+bool forwards_state(const Instruction& instruction) {
+  static constexpr auto kAnnotations = std::to_array<std::string_view>(
+      {"Sharding", "LocalToGlobalShape", "GlobalToLocalShape", "xla.sdy.LocalToGlobalShape",
+       "xla.sdy.GlobalToLocalShape", "xla.sdy.FuncResultSharding"});
+  const Opcode opcode = instruction.opcode;
+  return opcode == Opcode::kOptBarrier || opcode == Opcode::kCopy || opcode == Opcode::kDomain ||
+         (!instruction.operands.empty() && is_custom_call_to(instruction, kAnnotations));
+}
+
+// Whether the state may go on from there, as in a pipelined loop, which starts an operation in one
+// iteration and finishes it in the next.
+bool may_carry_state(const Instruction& user) {
+  using enum Opcode;
+  return forwards_state(user) || is_unreadable(user.opcode) || user.opcode == kTuple ||
+         user.opcode == kGetTupleElement || user.opcode == kWhile || user.opcode == kCall ||
+         user.opcode == kConditional;
+}
+
 void check_start(Check& check, Opcode done) {
+  static constexpr auto kOrderingOnly = std::to_array<std::string_view>({"control_dep"});
   const Module& module = check.module();
-  const std::span<const Use> uses = module.uses(check.id());
-  if (uses.size() == 1) {
-    const Opcode user = module[uses[0].user].opcode;
-    if (continues(user, check.opcode()) || is_unreadable(user)) return;
-    if (may_cross_loops(check.opcode()) && (user == Opcode::kTuple || user == Opcode::kWhile))
-      return;
+  int64_t users = 0, continuations = 0;
+  InstructionId misfit;
+  for (const Use use : module.uses(check.id())) {
+    const Instruction& user = module[use.user];
+    if (is_custom_call_to(user, kOrderingOnly)) continue;
+    ++users;
+    if (use.index == 0 && continues(user.opcode, check.opcode())) {
+      ++continuations;
+    } else if (!may_carry_state(user) && (!misfit || module.precedes(use.user, misfit))) {
+      misfit = use.user;
+    }
+  }
+  const bool is_generic = done == Opcode::kAsyncDone;
+  if (users == 0 && module.is_root(check.id())) {
+    if (is_send_or_recv(check.opcode())) return;
+    check.depend_on_distant_instructions();
+    if (is_generic && module.parent(check.id()) != module.entry()) return;
+  }
+  // Others may look into the state of an `async-start`, as long as only one step continues it.
+  if (users == 0 || (is_generic ? continuations : users) > 1) {
+    check
+        .report(Anchor::kOpcode, Code::kUnpaired, check.opcode(), " must have one user, its ", done,
+                ", but has ", users)
+        .unless_broken(module.parent(check.id()));
+  } else if (misfit) {
     check
         .report(Anchor::kOpcode, Code::kUnpaired, "the user of ", check.opcode(), " must be ", done,
-                ", found ", user)
-        .note(anchor_at(uses[0].user, Anchor::kOpcode), "it is used here");
-    return;
+                ", found ", module[misfit].opcode)
+        .note(anchor_at(misfit, Anchor::kOpcode), "it is used here");
   }
-  if (uses.empty() && may_cross_loops(check.opcode()) && module.is_root(check.id())) return;
-  check
-      .report(Anchor::kOpcode, Code::kUnpaired, check.opcode(), " must have one user, its ", done,
-              ", but has ", std::ssize(uses))
-      .unless_broken(module.parent(check.id()));
+}
+
+// What made the state that `id` gives. None if it comes out of another computation.
+InstructionId producer_of_state(const Module& module, InstructionId id) {
+  Ints path;  // The elements still to be taken, the next one last.
+  while (true) {
+    const Instruction& instruction = module[id];
+    const Opcode opcode = instruction.opcode;
+    if (opcode == Opcode::kGetTupleElement) {
+      path.push_back(instruction.attributes.integer(Attr::kIndex));
+    } else if (opcode == Opcode::kTuple && !path.empty() &&
+               static_cast<size_t>(path.back()) < instruction.operands.size()) {
+      id = instruction.operands[path.back()];
+      path.pop_back();
+      continue;
+    } else if (opcode == Opcode::kParameter) {
+      return module.parent(id) == module.entry() ? id : InstructionId{};
+    } else if (!forwards_state(instruction)) {
+      return opcode != Opcode::kTuple && may_carry_state(instruction) ? InstructionId{} : id;
+    }
+    id = instruction.operands[0];
+  }
 }
 
 void check_same_channel(Check& check, const Instruction& start) {
@@ -87,15 +153,18 @@ void check_done(Check& check, Opcode start) {
   if (check.operand_count() == 0) return;
   const Instruction& operand = check.module().operand(check.id(), 0);
   if (continues(check.opcode(), operand.opcode)) {
-    if (may_cross_loops(start)) check_same_channel(check, operand);
+    if (is_send_or_recv(start)) check_same_channel(check, operand);
     return;
   }
   const bool is_from_loop = operand.opcode == Opcode::kGetTupleElement ||
                             operand.opcode == Opcode::kParameter ||
                             operand.opcode == Opcode::kWhile;
-  if (is_unreadable(operand.opcode) || (is_from_loop && may_cross_loops(start))) return;
+  if (is_unreadable(operand.opcode) || (is_from_loop && is_send_or_recv(start))) return;
+  check.depend_on_distant_instructions();
+  const InstructionId producer = producer_of_state(check.module(), check.instruction().operands[0]);
+  if (!producer || continues(check.opcode(), check.module()[producer].opcode)) return;
   check.report(Operand{0}, Code::kUnpaired, "the operand of ", check.opcode(), " must be ", start,
-               ", found ", operand.opcode);
+               ", found ", check.module()[producer].opcode);
 }
 
 }  // namespace

@@ -30,6 +30,9 @@ bool matches(const Shape& a, const Shape& b, Match match) {
     return false;
   }
   if (a.is_buffer()) return matches(a.buffer_contents(), b.buffer_contents(), match);
+  if (a.is_unrecognized()) {
+    return a.type_name() == b.type_name() && matches(a.storage(), b.storage(), match);
+  }
   if (a.is_tuple()) {
     return std::ranges::equal(a.elements(), b.elements(),
                               [&](const Shape& x, const Shape& y) { return matches(x, y, match); });

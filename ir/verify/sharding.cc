@@ -1,77 +1,38 @@
 // Shardings against shapes and devices. Whether one makes sense by itself is the parser's matter.
 #include <algorithm>
+#include <optional>
+#include <string>
 
-#include "ir/syntax/cursor.h"
+#include "ir/syntax/attributes/sharding.h"
 #include "ir/verify/structure.h"
 
 namespace hlod::verify {
 namespace {
 
-// What matters here of one array's sharding.
-struct ArraySharding {
-  std::string_view placement;        // Its text without the metadata.
-  std::optional<int64_t> tile_rank;  // Without the dimensions that stand for subgroups.
-  int64_t device_count = 0;          // Of a tiled one.
-  Ints named_devices;                // None if they are given as an iota.
-};
-
-void read_grid(Cursor& cursor, ArraySharding& sharding) {
-  sharding.tile_rank = 0;
-  sharding.device_count = 1;
-  cursor.list('[', ']', [&] {
-    sharding.device_count *= cursor.integer();
-    ++*sharding.tile_rank;
-  });
-  if (cursor.eat("<=")) {
-    cursor.bracketed();
-    if (cursor.eat('T')) cursor.bracketed();
-    return;
-  }
-  do {
-    sharding.named_devices.push_back(cursor.integer());
-  } while (cursor.eat(','));
+// The devices that it lists. An iota lists none.
+Ints named_devices(const ArraySharding& sharding) {
+  if (sharding.device) return {*sharding.device};
+  if (sharding.named && sharding.named->mesh.only_device)
+    return {*sharding.named->mesh.only_device};
+  return sharding.grid ? sharding.grid->listed : Ints();
 }
 
-ArraySharding read_array_sharding(Cursor& cursor) {
-  ArraySharding sharding;
-  cursor.expect('{');
-  const size_t begin = cursor.offset();
-  while (!cursor.eat('}')) {
-    const std::string_view word = cursor.expect_word("a part of a sharding");
-    cursor.eat('=');
-    if (word == "metadata") {
-      cursor.bracketed();
-      continue;
-    }
-    if (word == "devices") read_grid(cursor, sharding);
-    if (word == "device") sharding.named_devices = {cursor.integer()};
-    if (word == "shard_as" || word == "shard_like") cursor.integer();
-    if (word == "last_tile_dim_replicate") sharding.tile_rank = sharding.tile_rank.value_or(0) - 1;
-    if (word == "last_tile_dims") {
-      const int64_t subgroups = std::ranges::count(cursor.bracketed(), ',') + 1;
-      sharding.tile_rank = sharding.tile_rank.value_or(0) - subgroups;
-    }
-    sharding.placement = cursor.since(begin);
-  }
-  return sharding;
-}
-
-// One for each array of a tuple, or one for all of them.
-struct Sharding {
-  explicit Sharding(std::string_view text) : is_list(text.starts_with("{{") || text == "{}") {
-    Cursor cursor(text);
-    const auto read = [&] { arrays.push_back(read_array_sharding(cursor)); };
-    is_list ? cursor.list('{', '}', read) : read();
-  }
-  const ArraySharding& operator[](size_t leaf) const { return arrays[is_list ? leaf : 0]; }
-
-  bool is_list;
-  absl::InlinedVector<ArraySharding, 1> arrays;
+struct Tiling {
+  int64_t rank, device_count;
 };
+
+std::optional<Tiling> tiling_of(const ArraySharding& sharding) {
+  if (const std::optional<DeviceGrid>& grid = sharding.grid) {
+    return Tiling{std::ssize(grid->dimensions) - std::ssize(sharding.subgroups), grid->count()};
+  }
+  const std::optional<NamedSharding>& named = sharding.named;
+  if (!named || named->mesh.only_device || named->is_untiled()) return std::nullopt;
+  return Tiling{std::ssize(named->dimensions), named->mesh.grid.count()};
+}
 
 // What is wrong, or nothing. `device_count` is one if the header does not say.
 std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t device_count) {
-  Ints devices = sharding.named_devices;
+  Ints devices = named_devices(sharding);
   std::ranges::sort(devices);
   if (const auto twice = std::ranges::adjacent_find(devices); twice != devices.end()) {
     return phrase("names device ", *twice, " twice");
@@ -80,22 +41,25 @@ std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t 
     if (device >= 0 && (device_count == 1 || device < device_count)) continue;
     return phrase("names device ", device, ", which the module does not have");
   }
-  if (!sharding.tile_rank) return {};
-  if (shape.is_array() && *sharding.tile_rank != shape.rank()) {
-    return phrase("tiles ", Count{*sharding.tile_rank, "dimension"}, ", but ", shape, " has ",
+  const std::optional<Tiling> tiling = tiling_of(sharding);
+  if (!tiling) return {};
+  if (shape.is_array() && tiling->rank != shape.rank()) {
+    return phrase("tiles ", Count{tiling->rank, "dimension"}, ", but ", shape, " has ",
                   shape.rank());
   }
-  if (device_count == 1 || sharding.device_count == device_count) return {};
-  return phrase("is over ", sharding.device_count, " devices, but num_partitions is ",
-                device_count);
+  if (device_count == 1 || tiling->device_count == device_count) return {};
+  return phrase("is over ", tiling->device_count, " devices, but num_partitions is ", device_count);
 }
 
+// One placement has several spellings in named axes, so only tiled shardings are known to differ.
 bool place_alike(std::string_view a_text, std::string_view b_text) {
   if (a_text == b_text) return true;
-  const Sharding a(a_text), b(b_text);
-  if (a.is_list && b.is_list && a.arrays.size() != b.arrays.size()) return false;
-  for (size_t leaf = 0; leaf < (a.is_list ? a : b).arrays.size(); ++leaf) {
-    if (a[leaf].placement != b[leaf].placement) return false;
+  const Sharding a = parse_sharding(a_text), b = parse_sharding(b_text);
+  if (a.is_tuple && b.is_tuple && a.arrays.size() != b.arrays.size()) return false;
+  for (size_t leaf = 0; leaf < (a.is_tuple ? a : b).arrays.size(); ++leaf) {
+    if (a[leaf].named || b[leaf].named) continue;
+    if (a[leaf].text(/*with_metadata=*/false) != b[leaf].text(/*with_metadata=*/false))
+      return false;
   }
   return true;
 }
@@ -127,8 +91,8 @@ class Agreement {
 void check_sharding(Check& check) {
   const Shape& shape = check.declared();
   if (shape.is_token()) return;
-  const Sharding sharding(check.attributes().text(Attr::kSharding));
-  if (sharding.is_list) {
+  const Sharding sharding = parse_sharding(check.attributes().text(Attr::kSharding));
+  if (sharding.is_tuple) {
     const int64_t expected = shape.leaf_count();
     const int64_t found = std::ssize(sharding.arrays);
     if (!shape.is_tuple() || (found != expected && !(expected == 0 && found == 1))) {

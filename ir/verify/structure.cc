@@ -7,7 +7,7 @@
 namespace hlod::verify {
 namespace {
 
-struct ShapeSurvey {
+struct ShapeFeatures {
   bool has_unbounded = false, has_buffer = false;
 
   void add(const Shape& shape) {
@@ -59,8 +59,11 @@ void check_role(Check& check) {
   }
   const Opcode opcode = check.opcode();
   if (check.role().is_asynchronous) {
-    // Transfers may be started as a group.
-    if (opcode == Opcode::kParameter || opcode == Opcode::kSend || opcode == Opcode::kRecv) return;
+    // Transfers may be started as a group, and a barrier takes its operands out of tuples.
+    if (opcode == Opcode::kParameter || opcode == Opcode::kSend || opcode == Opcode::kRecv ||
+        opcode == Opcode::kGetTupleElement || !module[parent].execution_thread.empty()) {
+      return;
+    }
     check
         .report(Anchor::kName, Code::kStrayInstruction,
                 "an asynchronous computation may hold only parameters and its root")
@@ -110,17 +113,17 @@ void check_instruction(Check& check) {
   check_pairing(check);
   if (instruction.shape.is_unknown()) return;
 
-  ShapeSurvey survey;
-  survey.add(instruction.shape);
-  if (survey.has_unbounded) {
+  ShapeFeatures features;
+  features.add(instruction.shape);
+  if (features.has_unbounded) {
     check.report(Anchor::kShape, Code::kUnboundedDimension,
                  "XLA cannot compile a dimension of `?`; give it a bound, as in `<=1024`");
     return;
   }
   apply_rule(check);
   if (instruction.opcode == Opcode::kParameter) check_parameter_replication(check);
-  if (survey.has_buffer) check_buffer_holder(check);
-  if (instruction.opcode == Opcode::kCustomCall) check_buffer_flow(check, survey.has_buffer);
+  if (features.has_buffer) check_buffer_holder(check);
+  if (instruction.opcode == Opcode::kCustomCall) check_buffer_flow(check, features.has_buffer);
   if (instruction.attributes.has(Attr::kSharding)) check_sharding(check);
   if (!instruction.callees.empty()) check_sharding_agreement(check);
 }

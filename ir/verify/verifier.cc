@@ -4,7 +4,8 @@
 //  - its computation's role and thread, and whether it is the root;
 //  - its users, if it awaits a done, is a buffer, or is in a fused computation;
 //  - the parameters with its own number and the one before, if it is a parameter;
-//  - the header, which it says itself.
+//  - the header, which it says itself;
+//  - anything, which it also says itself. Those few are checked again after every change.
 // The change set tells which shapes are new. The verifier remembers the rest as it was, and
 // follows an edge only where something differs.
 #include "ir/verify/verifier.h"
@@ -15,6 +16,7 @@
 #include <map>
 
 #include "ir/verify/channels.h"
+#include "ir/verify/rules/rules.h"
 #include "ir/verify/structure.h"
 
 namespace hlod {
@@ -24,15 +26,15 @@ using namespace verify;  // NOLINT(google-build-using-namespace)
 namespace {
 
 // How one of the few instructions that affect a whole computation does so.
-struct Standing {
+struct Contribution {
   ComputationId computation;  // Its own, or the one that it gives a role. None for all others.
   int32_t parameter_number = -1;
-  friend bool operator==(const Standing&, const Standing&) = default;
+  friend bool operator==(const Contribution&, const Contribution&) = default;
 };
 
 // An instruction as it was last seen.
-struct Face {
-  Standing standing;
+struct LastSeen {
+  Contribution contribution;
   Opcode opcode = Opcode::kPlaceholder;
   bool is_sharded_parameter = false;
   bool feeds_done = false;  // Or once did. A done reads more of its operand than the shape.
@@ -42,7 +44,7 @@ struct ComputationState {
   uint32_t placeholders = 0, fusion_callers = 0, asynchronous_callers = 0;
   bool parameters_changed = false;
 
-  // As last reviewed.
+  // As last checked.
   Role role;
   InstructionId root;
   Shape root_shape;
@@ -50,17 +52,21 @@ struct ComputationState {
   std::string thread;
 };
 
-Standing standing_of(const Module& module, InstructionId id) {
+// A group of collectives, and what runs on another thread, may hold any instructions.
+bool starts_ordinary_computation(const Instruction& start) {
+  const std::string thread = string_of(start.attributes, Attr::kAsyncExecutionThread);
+  return (!thread.empty() && thread != "main") ||
+         field_of(start.attributes, Attr::kFrontendAttributes, "_collectives_group");
+}
+
+Contribution contribution_of(const Module& module, InstructionId id) {
   const Instruction& instruction = module[id];
   switch (instruction.opcode) {
     case Opcode::kParameter:
     case Opcode::kPlaceholder:
       return {module.parent(id), instruction.parameter_number};
     case Opcode::kAsyncStart:
-      // A group of collectives is an ordinary computation.
-      if (field_of(instruction.attributes, Attr::kFrontendAttributes, "_collectives_group")) {
-        return {};
-      }
+      if (starts_ordinary_computation(instruction)) return {};
       [[fallthrough]];
     case Opcode::kFusion:
       return {instruction.callees.empty() ? ComputationId{} : instruction.callees[0]};
@@ -110,21 +116,22 @@ struct Verifier::State {
   }
 
   void follow(const ChangeSet& changes) {
-    for (InstructionId id : changes.instructions) notice(id);
+    for (InstructionId id : changes.instructions) record_change(id);
     for (InstructionId id : changes.reshaped) {
       if (!module.contains(id)) continue;
       check_users_again(id);
-      if (module[id].opcode == Opcode::kParameter) touch_parameter(faces.get(id).standing);
+      if (module[id].opcode == Opcode::kParameter) touch_parameter(last_seen.get(id).contribution);
     }
     for (InstructionId id : changes.users_changed) {
       if (module.contains(id) && depends_on_users(id)) stale.insert(id);
     }
     for (ComputationId id : changes.computations) touched_computations.insert(id);
     for (ComputationId id : touched_computations.take()) {
-      if (module.contains(id)) review(id);
+      if (module.contains(id)) recheck(id);
     }
-    review_parameter_numbers();
-    if (changes.header) review_header();
+    recheck_parameter_numbers();
+    if (changes.header) recheck_header();
+    for (InstructionId id : distant_readers.take()) stale.insert(id);
     for (InstructionId id : stale.take()) {
       findings.erase(id);
       if (module.contains(id)) check(id);
@@ -137,9 +144,11 @@ struct Verifier::State {
                 found);
     check_instruction(check);
     if (follows_start(check.opcode()) && check.operand_count() > 0) {
-      faces[module[id].operands[0]].feeds_done = true;
+      last_seen[module[id].operands[0]].feeds_done = true;
     }
     if (check.read_header()) header_readers.insert(id);
+    if (check.reads_distant_instructions()) distant_readers.insert(id);
+    for (Finding& finding : found) finding.fault.impact = impact_of(finding.code, check.opcode());
     if (!found.empty()) findings[id] = std::move(found);
     ++work;
   }
@@ -153,14 +162,14 @@ struct Verifier::State {
     for (const Use& use : module.uses(id)) stale.insert(use.user);
   }
 
-  void notice(InstructionId id) {
+  void record_change(InstructionId id) {
     stale.insert(id);
-    const Face old = faces.get(id);
+    const LastSeen old = last_seen.get(id);
     remember(id);
     if (!module.contains(id)) return;
     const Instruction& now = module[id];
     if (old.feeds_done) check_users_again(id);
-    if (now.opcode != old.opcode) {
+    if (now.opcode != old.opcode || now.opcode == Opcode::kCustomCall) {
       for (InstructionId operand : now.operands) {
         if (awaits_done(module[operand].opcode)) stale.insert(operand);
       }
@@ -169,35 +178,35 @@ struct Verifier::State {
   }
 
   void remember(InstructionId id) {
-    Face& face = faces[id];
+    LastSeen& seen = last_seen[id];
     const bool is_alive = module.contains(id);
     const Opcode opcode = is_alive ? module[id].opcode : Opcode::kPlaceholder;
-    if (Channels::concerns(face.opcode) || Channels::concerns(opcode)) channels.notice(id);
+    if (Channels::concerns(seen.opcode) || Channels::concerns(opcode)) channels.record_change(id);
 
-    const Standing standing = is_alive ? standing_of(module, id) : Standing{};
-    const bool is_resharded = remember_sharding(id, face, opcode == Opcode::kParameter);
-    if (standing != face.standing || opcode != face.opcode || is_resharded ||
-        (opcode == Opcode::kParameter && has_twin(standing))) {
-      count(face, -1);
-      face.standing = standing;
-      face.opcode = opcode;
-      count(face, +1);
+    const Contribution contribution = is_alive ? contribution_of(module, id) : Contribution{};
+    const bool is_resharded = remember_sharding(id, seen, opcode == Opcode::kParameter);
+    if (contribution != seen.contribution || opcode != seen.opcode || is_resharded ||
+        (opcode == Opcode::kParameter && has_duplicate(contribution))) {
+      count(seen, -1);
+      seen.contribution = contribution;
+      seen.opcode = opcode;
+      count(seen, +1);
     }
-    if (!is_alive) face = {};
+    if (!is_alive) seen = {};
   }
 
   // Says whether it has changed. Only a parameter's concerns others.
-  bool remember_sharding(InstructionId id, Face& face, bool is_parameter) {
+  bool remember_sharding(InstructionId id, LastSeen& seen, bool is_parameter) {
     const std::optional<Attribute> now = is_parameter ? sharding_of(module[id]) : std::nullopt;
     std::optional<Attribute> old;
-    if (face.is_sharded_parameter) old = parameter_shardings.extract(id).mapped();
+    if (seen.is_sharded_parameter) old = parameter_shardings.extract(id).mapped();
     if (now) parameter_shardings.emplace(id, *now);
-    face.is_sharded_parameter = now.has_value();
+    seen.is_sharded_parameter = now.has_value();
     return now != old;
   }
 
   // Of two parameters with one number, moving either may change which is the first.
-  bool has_twin(const Standing& parameter) const {
+  bool has_duplicate(const Contribution& parameter) const {
     return parameters_numbered(parameter.computation, parameter.parameter_number).size() > 1;
   }
 
@@ -208,20 +217,20 @@ struct Verifier::State {
             std::ranges::upper_bound(all, number, {}, number_of)};
   }
 
-  void count(const Face& face, int change) {
-    const ComputationId id = face.standing.computation;
+  void count(const LastSeen& seen, int change) {
+    const ComputationId id = seen.contribution.computation;
     if (!id) return;
-    if (face.opcode == Opcode::kParameter) return touch_parameter(face.standing);
-    if (face.opcode == Opcode::kPlaceholder) {
+    if (seen.opcode == Opcode::kParameter) return touch_parameter(seen.contribution);
+    if (seen.opcode == Opcode::kPlaceholder) {
       computations[id].placeholders += change;
       return;
     }
     touched_computations.insert(id);
-    if (face.opcode == Opcode::kFusion) computations[id].fusion_callers += change;
-    if (face.opcode == Opcode::kAsyncStart) computations[id].asynchronous_callers += change;
+    if (seen.opcode == Opcode::kFusion) computations[id].fusion_callers += change;
+    if (seen.opcode == Opcode::kAsyncStart) computations[id].asynchronous_callers += change;
   }
 
-  void touch_parameter(const Standing& parameter) {
+  void touch_parameter(const Contribution& parameter) {
     touched_computations.insert(parameter.computation);
     computations[parameter.computation].parameters_changed = true;
     touched_numbers.emplace_back(parameter.computation, parameter.parameter_number);
@@ -240,7 +249,7 @@ struct Verifier::State {
     ++work;
   }
 
-  void review(ComputationId id) {
+  void recheck(ComputationId id) {
     const ComputationState old = computations.get(id);
     remember(id);
     const ComputationState& now = computations.get(id);
@@ -258,7 +267,7 @@ struct Verifier::State {
     header_is_stale |= id == module.entry() && (signature_changed || now.root != old.root);
   }
 
-  void review_parameter_numbers() {
+  void recheck_parameter_numbers() {
     std::ranges::sort(touched_numbers);
     touched_numbers.erase(std::unique(touched_numbers.begin(), touched_numbers.end()),
                           touched_numbers.end());
@@ -269,7 +278,7 @@ struct Verifier::State {
     }
   }
 
-  void review_header() {
+  void recheck_header() {
     header_is_stale = true;
     for (InstructionId id : header_readers.take()) stale.insert(id);
     if (!module.entry()) return;
@@ -278,7 +287,8 @@ struct Verifier::State {
 
   void append_faults(const Findings& found, std::vector<Fault>& faults) const {
     for (const Finding& finding : found) {
-      if (computations.get(finding.doubt).placeholders == 0) faults.push_back(finding.fault);
+      if (computations.get(finding.unless_broken_computation).placeholders == 0)
+        faults.push_back(finding.fault);
     }
   }
 
@@ -288,10 +298,10 @@ struct Verifier::State {
   bool is_new = true;
   uint64_t work = 0;
 
-  PagedTable<InstructionId, Face> faces;
+  PagedTable<InstructionId, LastSeen> last_seen;
   absl::flat_hash_map<InstructionId, Attribute> parameter_shardings;
   PagedTable<ComputationId, ComputationState> computations;
-  IdSet<InstructionId> header_readers;
+  IdSet<InstructionId> header_readers, distant_readers;
 
   // Empty between updates.
   IdSet<InstructionId> stale;

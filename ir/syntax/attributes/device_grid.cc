@@ -4,15 +4,16 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "ir/core/limits.h"
 
-namespace hlod::attribute_text {
+namespace hlod {
 namespace {
 
-// Reads `[2,4]`, and gives their product too.
-Ints read_sizes(Cursor& cursor, int64_t& product) {
+// `[2,4]`
+Ints read_sizes(Cursor& cursor) {
   const size_t begin = cursor.token_start();
   Ints sizes = cursor.integer_list('[', ']');
   if (sizes.empty() || std::ranges::min(sizes) < 1) {
@@ -21,7 +22,7 @@ Ints read_sizes(Cursor& cursor, int64_t& product) {
   if (std::ssize(sizes) > 2 * limits::kRank) {
     cursor.fail(begin, absl::StrCat("more than ", 2 * limits::kRank, " dimensions of devices"));
   }
-  product = 1;
+  int64_t product = 1;
   for (const int64_t size : sizes) {
     if (size > limits::kDevices / product) {
       cursor.fail(begin, absl::StrCat("more than ", limits::kDevices, " devices"));
@@ -32,8 +33,7 @@ Ints read_sizes(Cursor& cursor, int64_t& product) {
 }
 
 DeviceOrder read_order(Cursor& cursor) {
-  int64_t count = 0;
-  const Ints sizes = read_sizes(cursor, count);
+  const Ints sizes = read_sizes(cursor);
   Ints identity(sizes.size());
   std::iota(identity.begin(), identity.end(), 0);
   // With the parenthesis, because the next instruction may be named `T`.
@@ -57,21 +57,27 @@ DeviceOrder read_order(Cursor& cursor) {
 DeviceGrid DeviceGrid::read(Cursor& cursor) {
   const size_t begin = cursor.token_start();
   DeviceGrid grid;
-  int64_t needed = 0;
-  grid.dimensions = read_sizes(cursor, needed);
-  if (cursor.eat("<=")) {
-    grid.order = read_order(cursor);
+  grid.dimensions = read_sizes(cursor);
+  grid.read_devices(cursor, begin, cursor.eat("<="));
+  return grid;
+}
+
+void DeviceGrid::read_devices(Cursor& cursor, size_t begin, bool is_iota) {
+  if (is_iota) {
+    order = read_order(cursor);
   } else {
     do {
-      grid.listed.push_back(cursor.integer());
+      listed.push_back(cursor.integer());
     } while (cursor.eat(','));
   }
-  const int64_t given = grid.order ? grid.order->count() : std::ssize(grid.listed);
-  if (given != needed) {
-    cursor.fail(begin, absl::StrCat("the dimensions [", absl::StrJoin(grid.dimensions, ","),
-                                    "] take ", needed, " devices, but ", given, " are given"));
-  }
-  return grid;
+  const int64_t given = order ? order->count() : std::ssize(listed);
+  if (given == count()) return;
+  cursor.fail(begin, absl::StrCat("the dimensions [", absl::StrJoin(dimensions, ","), "] take ",
+                                  count(), " devices, but ", given, " are given"));
+}
+
+int64_t DeviceGrid::count() const {
+  return std::reduce(dimensions.begin(), dimensions.end(), int64_t{1}, std::multiplies<>());
 }
 
 std::string DeviceGrid::text() const {
@@ -126,4 +132,4 @@ void DeviceGrid::sort_along_last_dimension() {
   for (auto run = listed.begin(); run != listed.end(); run += length) std::sort(run, run + length);
 }
 
-}  // namespace hlod::attribute_text
+}  // namespace hlod

@@ -49,7 +49,9 @@ WindowNumbers read_window_fields(Cursor& cursor) {
     const std::string_view name = cursor.expect_word("a field of a window, or '}'");
     const auto field = std::ranges::find(kWindowFields, name, &WindowField::name);
     if (field == kWindowFields.end()) {
-      cursor.fail(begin, absl::StrFormat("a window has no field '%s'", name));
+      std::array<std::string_view, kWindowFields.size()> known;
+      std::ranges::transform(kWindowFields, known.begin(), &WindowField::name);
+      fail_unknown_word(cursor, begin, "field of a window", known);
     }
     Ints& list = numbers[field - kWindowFields.begin()];
     if (!list.empty()) cursor.fail(begin, absl::StrFormat("'%s' is given twice", name));

@@ -63,6 +63,20 @@ void append_typed_literal(std::string& out, Cursor& cursor, int depth) {
   out += " )";
 }
 
+Value read_lists(Cursor& cursor, bool only_pairs) {
+  Value value{"{"};
+  cursor.list('{', '}', [&] {
+    const size_t begin = cursor.token_start();
+    const Ints list = cursor.integer_list();
+    if (only_pairs && list.size() != 2) cursor.fail(begin, "expected a source and a target");
+    value.text.append(value.ints.empty() ? "" : ",").append(index_text(list));
+    value.ints.push_back(std::ssize(list));
+    value.ints.insert(value.ints.end(), list.begin(), list.end());
+  });
+  value.text += '}';
+  return value;
+}
+
 }  // namespace
 
 Value read_integer(Cursor& cursor) {
@@ -73,6 +87,17 @@ Value read_integer(Cursor& cursor) {
 Value read_integer_list(Cursor& cursor) {
   Ints values = cursor.integer_list();
   return {index_text(values), std::move(values)};
+}
+
+Value read_integer_lists(Cursor& cursor) { return read_lists(cursor, false); }
+
+Value read_pairs(Cursor& cursor) { return read_lists(cursor, true); }
+
+// A gather has one list, and a collective-permute has several.
+Value read_slice_sizes(Cursor& cursor) {
+  Cursor ahead = cursor;
+  const bool is_nested = ahead.eat('{') && ahead.eat('{');
+  return is_nested ? read_lists(cursor, false) : read_integer_list(cursor);
 }
 
 Value read_flag(Cursor& cursor) {
@@ -130,13 +155,19 @@ std::string_view read_choice(Cursor& cursor, std::span<const std::string_view> c
   for (std::string_view choice : choices) {
     if (std::ranges::equal(word, choice, {}, lower, lower)) return choice;
   }
+  if (!word.empty()) fail_unknown_word(cursor, begin, "value", choices);
   const std::vector<std::string> names(choices.begin(), choices.end());
-  const std::string expected = "one of " + absl::StrJoin(names, ", ");
-  if (word.empty()) cursor.fail_expected(expected);
+  cursor.fail_expected("one of " + absl::StrJoin(names, ", "));
+}
+
+void fail_unknown_word(const Cursor& cursor, size_t begin, std::string_view what,
+                       std::span<const std::string_view> known) {
+  const std::string_view word = cursor.since(begin);
   Suggester suggester(word);
-  for (std::string_view choice : choices) suggester.consider(choice);
-  cursor.fail(begin,
-              absl::StrFormat("expected %s, found '%s'%s", expected, word, suggester.hint()));
+  for (const std::string_view each : known) suggester.consider(each);
+  throw UnknownWord({begin, begin + word.size()},
+                    absl::StrFormat("unknown %s '%s'%s", what, word, suggester.hint()),
+                    suggester.best());
 }
 
 Value read_shape(Cursor& cursor) { return {parse_shape(cursor).text()}; }

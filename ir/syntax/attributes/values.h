@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/core/shape.h"
 #include "ir/syntax/cursor.h"
@@ -19,6 +20,9 @@ struct Value {
 // simple.cc
 Value read_integer(Cursor& cursor);
 Value read_integer_list(Cursor& cursor);
+Value read_integer_lists(Cursor& cursor);
+Value read_pairs(Cursor& cursor);
+Value read_slice_sizes(Cursor& cursor);
 Value read_flag(Cursor& cursor);
 Value read_flag_list(Cursor& cursor);
 Value read_float(Cursor& cursor);
@@ -27,8 +31,11 @@ Value read_shape(Cursor& cursor);
 Value read_shape_list(Cursor& cursor);
 Value read_typed_literal(Cursor& cursor);
 Value read_output_aliases(Cursor& cursor);
-// One of `choices`, in any case.
+// One of `choices`, in any case. Throws UnknownWord for another word.
 std::string_view read_choice(Cursor& cursor, std::span<const std::string_view> choices);
+// Throws UnknownWord for what was read since `begin`, and suggests the closest of `known`.
+[[noreturn]] void fail_unknown_word(const Cursor& cursor, size_t begin, std::string_view what,
+                                    std::span<const std::string_view> known);
 // Reads a number and gives it with six digits.
 std::string read_real(Cursor& cursor);
 // Reads a quoted string and appends it with XLA's escapes.
@@ -43,14 +50,14 @@ Value read_window(Cursor& cursor);
 Value read_dim_labels(Cursor& cursor);
 Value read_sparsity(Cursor& cursor);
 
-// groups.cc
+// replica_groups.cc
 Value read_replica_groups(Cursor& cursor);
-Value read_pairs(Cursor& cursor);
-Value read_slice_sizes(Cursor& cursor);
 
 // sharding.cc
 Value read_sharding(Cursor& cursor);
 Value read_domain(Cursor& cursor);
+std::vector<std::string> read_metadata_list(Cursor& cursor);
+std::string read_reduction(Cursor& cursor);  // Empty for `sum`.
 
 // annotations.cc
 Value read_metadata(Cursor& cursor);

@@ -34,25 +34,10 @@ const Shape& contents(const Shape& shape) {
   return shape.is_buffer() ? shape.buffer_contents() : shape;
 }
 
-void expect_aliases_fit(Check& check) {
-  constexpr Attr kKey = Attr::kOutputToOperandAliasing;
-  if (!check.attributes().has(kKey)) return;
-  for (const OutputAlias& alias : output_aliases_of(check.attributes())) {
-    const bool has_operand = alias.operand >= 0 && alias.operand < check.operand_count();
-    const Shape* input =
-        has_operand ? subshape_at(check.operand(alias.operand), alias.operand_index) : nullptr;
-    const Shape* output = subshape_at(check.declared(), alias.output_index);
-    if (output == nullptr) {
-      check.report(kKey, Code::kInvalidAlias, "the result has no element ", alias.output_index);
-    } else if (input == nullptr) {
-      check.report(kKey, Code::kInvalidAlias, "there is no element ", alias.operand_index, " of ",
-                   Operand{alias.operand});
-    } else if (!matches(contents(*input), contents(*output), check.exact())) {
-      check.report(kKey, Code::kInvalidAlias, "output ", alias.output_index, " cannot alias ",
-                   Operand{alias.operand}, ": ",
-                   mismatch_text(contents(*input), contents(*output), check.exact()));
-    }
-  }
+// One element may live in another memory space than its alias.
+Match alias_match(const Check& check, const Shape& input) {
+  const bool is_one = input.is_array() && input.element_count() == 1;
+  return check.exact(is_one ? Match::kAllButMemorySpace : Match::kWholeLayout);
 }
 
 void expect_constraints_fit(Check& check) {
@@ -68,6 +53,28 @@ void expect_constraints_fit(Check& check) {
 }
 
 }  // namespace
+
+void expect_aliases_fit(Check& check) {
+  constexpr Attr kKey = Attr::kOutputToOperandAliasing;
+  if (!check.attributes().has(kKey)) return;
+  for (const OutputAlias& alias : output_aliases_of(check.attributes())) {
+    const bool has_operand = alias.operand >= 0 && alias.operand < check.operand_count();
+    const Shape* input =
+        has_operand ? subshape_at(check.operand(alias.operand), alias.operand_index) : nullptr;
+    const Shape* output = subshape_at(check.declared(), alias.output_index);
+    if (output == nullptr) {
+      check.report(kKey, Code::kInvalidAlias, "the result has no element ", alias.output_index);
+    } else if (input == nullptr) {
+      check.report(kKey, Code::kInvalidAlias, "there is no element ", alias.operand_index, " of ",
+                   Operand{alias.operand});
+    } else if (const Match match = alias_match(check, *input);
+               !matches(contents(*input), contents(*output), match)) {
+      check.report(kKey, Code::kInvalidAlias, "output ", alias.output_index, " cannot alias ",
+                   Operand{alias.operand}, ": ",
+                   mismatch_text(contents(*input), contents(*output), match));
+    }
+  }
+}
 
 void call_rule(Check& check) {
   if (check.attributes().flag(Attr::kIsComposite)) expect_composite_attributes(check);
@@ -121,6 +128,14 @@ void conditional_rule(Check& check) {
 void custom_call_rule(Check& check) {
   expect_constraints_fit(check);
   expect_aliases_fit(check);
+  if (check.attributes().text(Attr::kApiVersion) == "API_VERSION_UNSPECIFIED") {
+    check.report(Attr::kApiVersion, Code::kLegacyForm,
+                 "a custom call without an API version is older HLO; today's XLA does not read it");
+  }
+  if (check.attributes().text(Attr::kCustomCallTarget) == "\"GetRngSeed\"") {
+    check.require_operands(0);
+    check.result(ElementType::kU64, Dimensions());
+  }
 }
 
 }  // namespace hlod::verify

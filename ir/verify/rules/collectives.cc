@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ir/syntax/attributes/replica_groups.h"
 #include "ir/verify/rules/rules.h"
 
 namespace hlod::verify {
@@ -36,7 +37,7 @@ Participants participants_of(Check& check) {
   }
 }
 
-void require_everyone(Check& check, int64_t count, const Participants& all) {
+void require_all_devices(Check& check, int64_t count, const Participants& all) {
   if (all.count == 1 || all.count == count) return;
   check.fail(Attr::kReplicaGroups, Code::kReplicaGroups, "the groups hold ", Count{count, all.noun},
              ", but the module has ", all.count);
@@ -58,7 +59,7 @@ void require_partition(Check& check, const std::vector<Ints>& groups, const Part
       seen[id] = true;
     }
   }
-  require_everyone(check, count, all);
+  require_all_devices(check, count, all);
 }
 
 enum class GroupSizes : uint8_t { kAny, kEqual };
@@ -66,13 +67,13 @@ enum class GroupSizes : uint8_t { kAny, kEqual };
 // Checks the groups and returns how many devices the first has: one if nothing says.
 int64_t group_size(Check& check, GroupSizes sizes) {
   const Participants all = participants_of(check);
-  // `[groups,size]<=[devices]` is a partition by its form, and may stand for a million devices.
-  if (check.attributes().text(Attr::kReplicaGroups).starts_with('[')) {
-    const Ints& grid = check.attributes().ints(Attr::kReplicaGroups);
-    require_everyone(check, grid[0] * grid[1], all);
-    return grid[1] * all.devices_each;
+  const ReplicaGroups written = replica_groups_of(check.attributes());
+  // A short notation is a partition by its form, and may stand for a million devices.
+  if (!written.is_listed()) {
+    require_all_devices(check, written.count() * written.size(), all);
+    return written.size() * all.devices_each;
   }
-  const std::vector<Ints> groups = int_lists_of(check.attributes(), Attr::kReplicaGroups);
+  const std::vector<Ints>& groups = written.listed;
   if (groups.empty()) {
     if (!check.attributes().flag(Attr::kUseGlobalDeviceIds)) return all.count * all.devices_each;
     check.fail(Attr::kUseGlobalDeviceIds, Code::kReplicaGroups,
@@ -221,12 +222,22 @@ void ragged_all_to_all_rule(Check& check) {
   if (offsets.rank() != 1 && offsets.rank() != 2) {
     check.fail(Operand{2}, Code::kOperandShape, "offsets must have rank 1 or 2, found ", offsets);
   }
-  for (int64_t i = 3; i < 6; ++i)
-    check.expect_operand(i, offsets, {.layouts = Match::kWholeLayout});
+  for (int64_t i = 3; i < 6; ++i) {
+    check.expect_operand(i, offsets, {.layouts = Match::kAllButMemorySpace});
+  }
   check.result(check.array(1));
 }
 
-void collective_broadcast_rule(Check& check) { check.result(one_or_tuple(arrays(check))); }
+// With `has_dynamic_root`, a last operand says for each of the others which device sends it.
+void collective_broadcast_rule(Check& check) {
+  std::vector<Shape> results = arrays(check);
+  if (check.attributes().flag(Attr::kHasDynamicRoot)) {
+    const int64_t count = std::max<int64_t>(check.operand_count() - 1, 1);
+    check.expect_operand(count, Shape::array(ElementType::kS32, {count}));
+    results.pop_back();
+  }
+  check.result(one_or_tuple(std::move(results)));
+}
 
 // With `slice_sizes` it works in place, on an input, an output, and places in each.
 void collective_permute_rule(Check& check) {

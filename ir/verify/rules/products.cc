@@ -1,5 +1,7 @@
 // Matrix products and convolution. Their results may be of any element type.
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "ir/verify/rules/rules.h"
 
@@ -63,8 +65,36 @@ void require_multiple(Check& check, int64_t i, std::string_view what, int64_t si
              groups);
 }
 
+// A sparse operand comes with indices: in a further operand or, for a kernel in XLA 0.10.2, in a
+// pair.
+const Shape& stored_kernel(Check& check) {
+  int64_t taken = -1;
+  for (const int64_t side : {0, 1}) {
+    const std::optional<Sparsity> sparsity = sparsity_of(check.attributes(), side);
+    if (!sparsity || sparsity->indices_operand == -1) continue;
+    const int64_t i = sparsity->indices_operand;
+    if (i < 2 || i >= check.operand_count() || i == std::exchange(taken, i)) {
+      check.fail(Attr::kSparsityConfig, Code::kOutOfRange, "idx=", i,
+                 " must name an operand of its own, after the input and the kernel");
+    }
+    check.array(i);
+  }
+  const Shape& kernel = check.operand(1);
+  return kernel.tuple_size() == 2 && kernel.element(0).is_array() ? kernel.element(0)
+                                                                  : check.array(1);
+}
+
+// How many input features one stored element of the kernel stands for.
+int64_t kernel_block_size(Check& check) {
+  const std::optional<Sparsity> sparsity = sparsity_of(check.attributes(), 1);
+  if (!sparsity) return 1;
+  if (sparsity->stored == 1) return sparsity->block_size;
+  check.fail(Attr::kSparsityConfig, Code::kInvalidAttribute,
+             "a sparse kernel stores one element of each block, found ", sparsity->stored);
+}
+
 // Returns the size of the result's batch dimension.
-int64_t require_groups(Check& check, const ConvolutionDimensions& labels) {
+int64_t require_groups(Check& check, const Shape& kernel, const ConvolutionDimensions& labels) {
   const int64_t feature_groups = check.attributes().integer(Attr::kFeatureGroupCount, 1);
   const int64_t batch_groups = check.attributes().integer(Attr::kBatchGroupCount, 1);
   if (!check.expect_at_least(Attr::kFeatureGroupCount, 1) ||
@@ -77,8 +107,9 @@ int64_t require_groups(Check& check, const ConvolutionDimensions& labels) {
   }
   const int64_t batch = check.operand(0).dimension(labels.input_batch);
   const int64_t features = check.operand(0).dimension(labels.input_feature);
-  const int64_t reads = check.operand(1).dimension(labels.kernel_input_feature);
-  const int64_t writes = check.operand(1).dimension(labels.kernel_output_feature);
+  const int64_t reads =
+      check.product(kernel.dimension(labels.kernel_input_feature), kernel_block_size(check));
+  const int64_t writes = kernel.dimension(labels.kernel_output_feature);
   require_multiple(check, 0, "the input's batch size", batch, Attr::kBatchGroupCount);
   require_multiple(check, 0, "the input's feature count", features, Attr::kFeatureGroupCount);
   for (Attr key : {Attr::kFeatureGroupCount, Attr::kBatchGroupCount}) {
@@ -129,7 +160,7 @@ void scaled_dot_rule(Check& check) {
 
 void convolution_rule(Check& check) {
   const Shape& input = check.array_of_rank_at_least(0, 2);
-  const Shape& kernel = check.array(1);
+  const Shape& kernel = stored_kernel(check);
   const Ints& labelled = check.ints(Attr::kDimLabels);
   if (std::ssize(labelled) != 3 * input.rank() || kernel.rank() != input.rank()) {
     check.fail(Attr::kDimLabels, Code::kInvalidAttribute, "dim_labels is for rank ",
@@ -141,7 +172,7 @@ void convolution_rule(Check& check) {
   check.require_entries(Attr::kWindow, std::ssize(window), input.rank() - 2);
 
   Dimensions result(input);
-  result.set(labels.output_batch, require_groups(check, labels),
+  result.set(labels.output_batch, require_groups(check, kernel, labels),
              input.is_dynamic(labels.input_batch));
   result.set(labels.output_feature, kernel.dimension(labels.kernel_output_feature));
   for (size_t i = 0; i < window.size(); ++i) {

@@ -1,7 +1,7 @@
 // Operations that combine or order elements through a computation.
+#include "ir/core/scan_inputs.h"
 #include "ir/verify/callee.h"
 #include "ir/verify/rules/rules.h"
-#include "ir/verify/scan_inputs.h"
 
 namespace hlod::verify {
 namespace {
@@ -45,6 +45,15 @@ Shape stacked(Check& check, const Shape& slice, int64_t axis, int64_t length) {
   Ints dimensions = slice.dimensions();
   dimensions.insert(dimensions.begin() + axis, length);
   return Shape::array(slice.type(), std::move(dimensions));
+}
+
+// Without inputs, only an output says how many steps there are.
+const Shape& first_scan_output(Check& check, int64_t carries) {
+  const Shape& declared = check.declared();
+  if ((declared.is_tuple() ? declared.tuple_size() : 1) <= carries) {
+    check.fail(Anchor::kOpcode, Code::kOperandCount, "a scan needs an input or an output");
+  }
+  return declared.is_tuple() ? declared.element(0) : declared;
 }
 
 }  // namespace
@@ -111,10 +120,16 @@ void reduce_window_rule(Check& check) {
 // then the carries.
 void scan_rule(Check& check) {
   const Callee step(check, 0, Attr::kToApply, "the step");
-  const int64_t axis = check.dimension(Attr::kDimensions, check.array(0).rank());
-  const int64_t length = check.operand(0).dimension(axis);
-  if (!step.expect_parameter_count(check.operand_count()) || step.result().is_unknown()) return;
+  const int64_t carries = check.attributes().integer(Attr::kNumCarries);
+  if (carries < 0 || carries > check.operand_count()) {
+    check.fail(Attr::kNumCarries, Code::kOutOfRange, "there cannot be ", carries, " carries among ",
+               Count{check.operand_count(), "operand"});
+  }
   const int64_t inputs = scan_input_count(check.module(), check.instruction());
+  const Shape& scanned = inputs > 0 ? check.array(0) : first_scan_output(check, carries);
+  const int64_t axis = check.dimension(Attr::kDimensions, scanned.rank());
+  const int64_t length = scanned.dimension(axis);
+  if (!step.expect_parameter_count(check.operand_count()) || step.result().is_unknown()) return;
   for (int64_t i = 0; i < inputs; ++i) {
     check.array(i);
     if (!step.parameter(i).is_array()) return step.expect_argument(i, i, kAnyPrecision);
@@ -132,7 +147,8 @@ void scan_rule(Check& check) {
   const bool is_bare = results.size() == 1 && !step.result().is_tuple();
   step.expect_result(is_bare ? results[0] : Shape::tuple(results), kAnyPrecision);
   for (int64_t i = 0; i < outputs; ++i) results[i] = stacked(check, results[i], axis, length);
-  check.result(one_or_tuple(std::move(results)));
+  const bool is_tuple_of_one = results.size() == 1 && check.instruction().shape.is_tuple();
+  check.result(is_tuple_of_one ? Shape::tuple(results) : one_or_tuple(results));
 }
 
 void select_and_scatter_rule(Check& check) {

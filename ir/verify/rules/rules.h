@@ -9,6 +9,9 @@ namespace hlod::verify {
 // has been reported where it is defined, and the result is unknown too.
 void apply_rule(Check& check);
 
+// What a fault of that kind, in an instruction with that opcode, puts in doubt.
+Impact impact_of(Code code, Opcode opcode);
+
 using Rule = void(Check& check);
 
 // elementwise.cc
@@ -48,6 +51,7 @@ Rule tuple_rule, get_tuple_element_rule, tuple_select_rule, copy_rule, identity_
 
 // calls.cc
 Rule call_rule, fusion_rule, while_rule, conditional_rule, custom_call_rule;
+void expect_aliases_fit(Check& check);  // Those of `output_to_operand_aliasing`.
 
 // collectives.cc
 Rule all_reduce_rule, all_gather_rule, reduce_scatter_rule, all_to_all_rule, ragged_all_to_all_rule,
@@ -55,6 +59,11 @@ Rule all_reduce_rule, all_gather_rule, reduce_scatter_rule, all_to_all_rule, rag
 
 // transfers.cc
 Rule send_rule, send_done_rule, recv_rule, recv_done_rule, infeed_rule, outfeed_rule,
-    copy_start_rule, copy_done_rule, async_start_rule, async_update_rule, done_rule;
+    copy_start_rule, copy_done_rule, done_rule;
+// Operand 0, which must be a tuple as a start gives it.
+const Shape& started_state(Check& check);
+
+// asynchronous.cc
+Rule async_start_rule, async_update_rule, async_done_rule;
 
 }  // namespace hlod::verify

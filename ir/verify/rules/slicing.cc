@@ -172,16 +172,18 @@ void dynamic_slice_rule(Check& check) {
 }
 
 void dynamic_update_slice_rule(Check& check) {
-  const Shape& operand = check.array(0);
+  const Shape& target = check.operand(0);
+  const Shape& operand = target.is_buffer() ? target.buffer_contents() : check.array(0);
   const Shape& update = check.array(1);
-  check.expect_type_of(1, 0);
+  check.expect_type(1, same_but_for_precision(update.type(), operand.type()),
+                    name_of(operand.type()));
   if (!std::ranges::equal(update.dimensions(), operand.dimensions(), std::less_equal())) {
     check.report(Operand{1}, Code::kOperandShape, "an update of ", update, " does not fit into ",
                  operand);
   }
   expect_start_indices(check, 2, operand.rank());
   // Within a fusion, tiles and memory spaces are only those of the fusion's own operands.
-  check.result(operand,
+  check.result(target,
                check.exact(check.role().is_fused ? Match::kDimensionOrder : Match::kWholeLayout));
 }
 

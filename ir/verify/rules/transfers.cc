@@ -1,6 +1,5 @@
 // Transfers, and other operations that start in one instruction and are done in another.
 #include "ir/syntax/shape_parser.h"
-#include "ir/verify/callee.h"
 #include "ir/verify/rules/rules.h"
 
 namespace hlod::verify {
@@ -35,13 +34,6 @@ const Shape& incoming_data(const Check& check) {
   return declared.tuple_size() > 0 ? declared.element(0) : declared;
 }
 
-const Shape& started_state(Check& check) {
-  const Shape& state = check.operand(0);
-  if (state.tuple_size() >= 2) return state;
-  check.fail(Operand{0}, Code::kOperandShape, "operand 0 of ", check.opcode(),
-             ": expected the tuple that a start gives, found ", state);
-}
-
 bool is_without_token(const Check& check, Opcode start, size_t data_count) {
   const Instruction& operand = check.module()[check.instruction().operands[0]];
   if (operand.opcode == start) return operand.operands.size() == data_count;
@@ -49,6 +41,13 @@ bool is_without_token(const Check& check, Opcode start, size_t data_count) {
 }
 
 }  // namespace
+
+const Shape& started_state(Check& check) {
+  const Shape& state = check.operand(0);
+  if (state.tuple_size() >= 2) return state;
+  check.fail(Operand{0}, Code::kOperandShape, "operand 0 of ", check.opcode(),
+             ": expected the tuple that a start gives, found ", state);
+}
 
 void send_rule(Check& check) {
   const Shape& data = check.operand(0);
@@ -98,24 +97,9 @@ void copy_done_rule(Check& check) {
   check.result(destination, check.exact());
 }
 
-// Gives the operands, the result to come, and any context that the backend wants.
-void async_start_rule(Check& check) {
-  const Callee wrapped(check, 0, Attr::kCalls, "the asynchronous computation");
-  wrapped.expect_operands_as_arguments(check.exact());
-  const Shape& declared = check.declared();
-  if (wrapped.result().is_unknown()) return;
-  std::vector<Shape> state{Shape::tuple(check.operands()), wrapped.result()};
-  for (int64_t i = 2; i < declared.tuple_size(); ++i) state.push_back(declared.element(i));
-  check.result(Shape::tuple(std::move(state)), check.exact());
-}
-
-void async_update_rule(Check& check) {
-  check.result(started_state(check), {.layouts = Match::kWholeLayout});
-}
-
 void done_rule(Check& check) {
-  check.result(started_state(check).element(1),
-               check.opcode() == Opcode::kAsyncDone ? check.exact() : kAnyPrecision);
+  if (check.opcode() == Opcode::kAsyncDone) return async_done_rule(check);
+  check.result(started_state(check).element(1));
 }
 
 }  // namespace hlod::verify

@@ -2,6 +2,7 @@
 
 #include "ir/core/attribute_views.h"
 #include "ir/syntax/attribute_parser.h"
+#include "ir/syntax/attributes/replica_groups.h"
 
 namespace hlod {
 namespace {
@@ -140,7 +141,7 @@ TEST(AttributeText, NestingIsLimited) {
 TEST(AttributeViews, DecodeGroupsInEitherNotation) {
   const std::vector<Ints> expected = {{0, 2, 4}, {1, 3, 5}};
   for (const char* text : {"{{0,2,4},{1,3,5}}", "[2,3]<=[3,2]T(1,0)"}) {
-    EXPECT_EQ(int_lists_of(attributes_with(kReplicaGroups, text), kReplicaGroups), expected);
+    EXPECT_EQ(replica_groups_of(attributes_with(kReplicaGroups, text)).expand(), expected);
   }
 }
 
