@@ -1,4 +1,5 @@
-// JSON values. nlohmann/json reads them; this type keeps its templates out of every handler.
+// JSON values. nlohmann/json parses them. The value type and the writer are ours, for the times to
+// compile a handler and to write a large reply: see docs/performance.md.
 #pragma once
 
 #include <concepts>
@@ -37,7 +38,7 @@ class Json {
   Json& operator=(Json other) noexcept;
   ~Json();
 
-  // Throws RpcError for what is not JSON, or is nested too deeply.
+  // Throws RpcError for what is not JSON, or is nested too deeply. A lone surrogate becomes U+FFFD.
   static Json parse(std::string_view text);
   // Bytes that are not UTF-8 become U+FFFD.
   std::string dump() const;

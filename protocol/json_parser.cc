@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -150,15 +152,57 @@ class Builder {
   Json root_;
 };
 
-}  // namespace
-
-Json Json::parse(std::string_view text) {
+Json parse_strictly(std::string_view text) {
   std::vector<LongString> lifted;
   std::string rest;
   if (text.size() > kLongString) text = rest = lift_long_strings(text, lifted);
   Builder builder(std::move(lifted));
   nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder);
   return builder.take();
+}
+
+// Whether `text` starts with the escape of a surrogate whose second digit is one of those.
+bool is_surrogate_escape(std::string_view text, std::string_view digits) {
+  return text.size() >= 6 && (text.starts_with("\\ud") || text.starts_with("\\uD")) &&
+         digits.find(text[3]) != std::string_view::npos && absl::ascii_isxdigit(text[4]) &&
+         absl::ascii_isxdigit(text[5]);
+}
+
+// An editor's buffer is UTF-16 and may hold half of a pair, which nlohmann/json refuses. U+FFFD
+// takes its place, and as many columns. None if the text has no such half.
+std::optional<std::string> without_lone_surrogates(std::string_view text) {
+  constexpr std::string_view kHigh = "89abAB", kLow = "cdefCDEF";
+  std::optional<std::string> repaired;
+  const auto replace = [&](size_t at, std::string_view with) {
+    if (!repaired) repaired = text;
+    with.copy(repaired->data() + at, with.size());
+  };
+  for (size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    if (is_surrogate_escape(rest, kHigh) && is_surrogate_escape(rest.substr(6), kLow)) {
+      at += 11;
+    } else if (is_surrogate_escape(rest, kHigh) || is_surrogate_escape(rest, kLow)) {
+      replace(at, "\\ufffd");
+    } else if (rest[0] == '\\') {
+      ++at;
+    } else if (rest.size() >= 3 && rest[0] == '\xED' && (rest[1] & 0xE0) == 0xA0 &&
+               (rest[2] & 0xC0) == 0x80) {
+      replace(at, kReplacementCharacter);  // The same, written as if it were UTF-8.
+    }
+  }
+  return repaired;
+}
+
+}  // namespace
+
+Json Json::parse(std::string_view text) {
+  try {
+    return parse_strictly(text);
+  } catch (const RpcError&) {
+    const std::optional<std::string> repaired = without_lone_surrogates(text);
+    if (!repaired) throw;
+    return parse_strictly(*repaired);
+  }
 }
 
 }  // namespace hlod

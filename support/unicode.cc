@@ -1,6 +1,7 @@
 #include "support/unicode.h"
 
 #include <absl/strings/str_format.h>
+#include <utf8/core.h>
 
 #include <algorithm>
 #include <array>
@@ -12,7 +13,8 @@ namespace {
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
-// Lines reach megabytes, and nearly all of that is ASCII.
+// Lines reach megabytes, nearly all ASCII, which utfcpp would decode a byte at a time.
+// docs/performance.md has the measurement.
 size_t ascii_prefix(std::string_view text) {
   size_t size = 0;
   for (std::array<uint64_t, 4> words{}; size + sizeof words <= text.size(); size += sizeof words) {
@@ -43,18 +45,10 @@ Extent measure(std::string_view text, size_t most_units) {
 }  // namespace
 
 size_t utf8_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC0 || lead > 0xF4 || text.size() < length) return 0;
-  uint32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) return 0;
-    code = code << 6 | (byte & 0x3FU);
+  for (size_t length = 1; length <= std::min<size_t>(text.size(), 4); ++length) {
+    if (utf8::is_valid(text.begin(), text.begin() + length)) return length;
   }
-  constexpr std::array<uint32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < kSmallest[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+  return 0;
 }
 
 bool is_utf8(std::string_view text) {

@@ -17,3 +17,5 @@ endforeach()
 
 add_executable(print_time EXCLUDE_FROM_ALL bench/print_time.cc)
 target_link_libraries(print_time hlod_cli)
+add_executable(json_time EXCLUDE_FROM_ALL bench/json_time.cc)
+target_link_libraries(json_time hlod_protocol)

@@ -49,7 +49,7 @@ def test_a_bad_header_is_answered_and_ends_the_connection(daemon, data, code):
         (b"", None, Code.PARSE_ERROR),
         (b"{", None, Code.PARSE_ERROR),
         (b'{"a": "\xff"}', None, Code.PARSE_ERROR),
-        (b'{"a": "\\ud800"}', None, Code.PARSE_ERROR),
+        (b'{"a": "\\ud8zz"}', None, Code.PARSE_ERROR),
         (b'{"a": "%s\xff"}' % (b"x" * 100_000), None, Code.PARSE_ERROR),
         (b'{"a": "%s\n"}' % (b"x" * 100_000), None, Code.PARSE_ERROR),
         (b"[" * 100_000, None, Code.PARSE_ERROR),

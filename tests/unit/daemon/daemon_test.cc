@@ -5,6 +5,7 @@
 #include <latch>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "daemon/server/scheduler.h"
 #include "daemon/workspace/diagnostics.h"
@@ -133,6 +134,12 @@ TEST(Unicode, CountsUtf16AndRefusesWhatIsNotUtf8) {
   for (const char* bad : {"\x80", "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
     EXPECT_FALSE(is_utf8(bad));
   }
+}
+
+TEST(Unicode, EscapesOnlyWhatATerminalObeys) {
+  EXPECT_EQ(printable("é\t😀\r\n\xE9"), "é\t😀\r\n\xE9");
+  EXPECT_EQ(printable("\x1B[0m\r\x7F\xC2\x9B \x9B"), R"(\x1b[0m\x0d\x7f\x9b \x9b)");
+  EXPECT_EQ(Json("\x7F\xC2\x9B\xC2\xA0").dump(), "\"\\u007f\\u009b\xC2\xA0\"");
 }
 
 TEST(Uri, NamesOnlyLocalFiles) {
