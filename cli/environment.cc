@@ -1,7 +1,11 @@
 #include "cli/environment.h"
 
+#include <filesystem>
+#include <system_error>
+
 #include "cli/findings.h"
 #include "daemon/workspace/hlo_file.h"
+#include "support/io/draft_file.h"
 #include "support/io/files.h"
 #include "support/unicode.h"
 
@@ -22,6 +26,13 @@ std::string Environment::resolve(const std::string& path) const {
 
 std::string Environment::name_of(const std::string& path) const {
   return path == "-" ? "<stdin>" : path;
+}
+
+std::string Environment::name_in_patch(const std::string& path) const {
+  if (!path.starts_with('/') && path.find("../") == std::string::npos) return name_of(path);
+  std::error_code failure;
+  const std::string below = std::filesystem::relative(resolve(path), directory(), failure);
+  return failure || below.starts_with("../") ? path : below;
 }
 
 std::string Environment::read(const std::string& path) {

@@ -1,4 +1,4 @@
-// The world as a command sees it: this process, a client of the daemon, or a Bazel action.
+// A command's files and streams: those of this process, a client of the daemon, or a Bazel action.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,7 @@ class Environment {
   virtual void emit(Content content, std::string_view bytes) = 0;
   // To standard error. Unlike text, these can be remembered apart from the file's name.
   virtual void report(const std::string& path, const std::vector<BasicDiagnostic<Place>>& findings);
-  // A passing line for someone at a terminal, which is no part of the output. Empty removes it.
+  // A progress line for someone at a terminal, which is no part of the output. Empty removes it.
   virtual void progress(std::string_view /*line*/) {}
 
   virtual std::string directory() const = 0;
@@ -47,6 +47,8 @@ class Environment {
   virtual std::string resolve(const std::string& path) const;
   // What the output calls the file.
   virtual std::string name_of(const std::string& path) const;
+  // The same for a patch, whose tools take only paths below the directory, if the file is there.
+  std::string name_in_patch(const std::string& path) const;
 
   virtual std::string standard_input() = 0;
   virtual std::string read(const std::string& path);
@@ -60,7 +62,7 @@ class Environment {
 
   // What outlives a command where the process does, such as loaded plugins.
   virtual Attachments& services() = 0;
-  // Only a process of the user's own has one: the daemon and Bazel have memories of their own.
+  // Only a process of the user's own has one: the daemon and Bazel keep their own results.
   virtual Store* cache() { return nullptr; }
 };
 

@@ -10,14 +10,13 @@ namespace {
 constexpr size_t kExcerptBytes = 160;
 constexpr std::string_view kEllipsis = "...";
 
-// Calls `visit` with the offset of each character and a form of it that is safe on a terminal.
+// Calls `visit` with the offset of each character and a printable form of it, one column wide.
 template <typename Visit>
 void for_each_printable(std::string_view text, Visit visit) {
   for (size_t at = 0; at < text.size();) {
     const size_t length = utf8_length(text.substr(at));
-    const auto byte = static_cast<unsigned char>(text[at]);
-    const bool is_control = (byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7F;
-    visit(at, length == 0 || is_control ? kReplacementCharacter : text.substr(at, length));
+    const std::string_view character = text.substr(at, length);
+    visit(at, length > 0 && printable(character) == character ? character : kReplacementCharacter);
     at += std::max<size_t>(length, 1);
   }
 }

@@ -1,4 +1,4 @@
-// All that a run of a command asked of its environment, to be done again without the command.
+// What a command read and printed, recorded so that the cache can replay it.
 #pragma once
 
 #include <optional>
@@ -11,10 +11,11 @@
 
 namespace hlod {
 
-// Passes everything on to another environment, and takes notes. For one thread.
+// Passes everything on to another environment, and records it. For one thread.
 class Recorder final : public ForwardingEnvironment {
  public:
-  // The key covers `keyed`, and the `input` that was read from `path`. Notes end at `limit` bytes.
+  // The key covers `keyed`, and the `input` that was read from `path`. Recording ends at `limit`
+  // bytes.
   Recorder(Environment& real, std::string path, std::string input, Dependencies keyed,
            size_t limit);
 

@@ -8,6 +8,7 @@
 
 #include "support/io/paths.h"
 #include "support/io/version.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr uint32_t kDefaultMegabytes = 1024;
 
 void warn(const std::string& message) {
-  std::fprintf(stderr, "hlod: warning: %s\n", message.c_str());
+  std::fprintf(stderr, "hlod: warning: %s\n", printable(message).c_str());
 }
 
 int64_t capacity() {

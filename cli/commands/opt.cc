@@ -51,7 +51,9 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
   environment.err(render_reports(result));
   if (arguments.has("--time-passes")) environment.err(render_times(result));
-  const std::string patch = diff ? unified_diff(*file, name(), result.edits) : "";
+  const std::string patch =
+      diff ? unified_diff(*file, environment.name_in_patch(arguments.value("FILE")), result.edits)
+           : "";
   const std::string& output = diff ? patch : result.text;
   environment.out(output, diff ? Content::kData : Content::kModule);
   return kSuccess;

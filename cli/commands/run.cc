@@ -1,9 +1,10 @@
 #include <absl/strings/str_cat.h>
 
-#include <filesystem>
+#include <map>
 
 #include "analysis/memory/planned_run.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/result_folder.h"
 #include "cli/findings.h"
 #include "cli/input.h"
 #include "daemon/workspace/hlo_file.h"
@@ -11,7 +12,6 @@
 #include "ir/eval/npy.h"
 #include "ir/eval/sample_values.h"
 #include "ir/syntax/literal_text.h"
-#include "support/io/files.h"
 
 namespace hlod {
 namespace {
@@ -83,39 +83,45 @@ void supply_infeed(const Arguments& arguments, Environment& environment,
   });
 }
 
-// Calls `write(name, array)` for "0", "1", ... of the result, then "outfeed.0", ... of the queues.
+// Calls `write(series, array)` for the result, whose series is "", and then for "outfeed." and the
+// other queues.
 void for_each_output(const Literal& result, const std::vector<Effect>& effects,
                      absl::FunctionRef<void(const std::string&, const Literal&)> write) {
+  for (const Literal* array : arrays_of(result)) write("", *array);
+  for (const Effect& effect : effects) {
+    for (const Literal* array : arrays_of(effect.value)) write(effect.queue + ".", *array);
+  }
+}
+
+void print_outputs(Environment& environment, const Literal& result,
+                   const std::vector<Effect>& effects) {
   std::map<std::string, int64_t> counts;
-  const auto write_all_of = [&](const std::string& prefix, const Literal& value) {
-    for (const Literal* array : arrays_of(value))
-      write(absl::StrCat(prefix, counts[prefix]++), *array);
-  };
-  write_all_of("", result);
-  for (const Effect& effect : effects) write_all_of(effect.queue + ".", effect.value);
+  for_each_output(result, effects, [&](const std::string& series, const Literal& array) {
+    std::string line =
+        absl::StrCat(series, counts[series]++, ": ", array.shape().text_without_layout(), " ");
+    // An empty array can have any number of empty rows.
+    if (array.shape().element_count() == 0) {
+      line += "{}";
+    } else {
+      append_literal(line, array);
+    }
+    environment.out(line += '\n');
+  });
 }
 
 void write_outputs(const Arguments& arguments, Environment& environment, const Literal& result,
                    const std::vector<Effect>& effects) {
-  if (!arguments.has("--out")) {
-    return for_each_output(result, effects, [&](const std::string& name, const Literal& array) {
-      std::string line = name + ": " + array.shape().text_without_layout() + " ";
-      // An empty array can have any number of empty rows.
-      if (array.shape().element_count() == 0) {
-        line += "{}";
-      } else {
-        append_literal(line, array);
-      }
-      environment.out(line += '\n');
-    });
-  }
-  const std::string folder = environment.resolve(arguments.value("--out"));
-  std::error_code failure;
-  std::filesystem::create_directories(folder, failure);
-  if (failure) throw Error("cannot create " + arguments.value("--out") + ": " + failure.message());
-  for_each_output(result, effects, [&](const std::string& name, const Literal& array) {
-    write_file(folder + "/" + name + ".npy", write_npy(array));
+  if (!arguments.has("--out")) return print_outputs(environment, result, effects);
+  ResultFolder folder(environment.resolve(arguments.value("--out")), arguments.value("--out"));
+  for_each_output(result, effects, [&](const std::string& series, const Literal& array) {
+    folder.add(series, write_npy(array));
   });
+  std::vector<std::string> inputs;
+  for (const char* name : {"ARG.npy", "--infeed"}) {
+    for (const std::string& path : arguments.values(name))
+      inputs.push_back(environment.resolve(path));
+  }
+  folder.commit(inputs);
 }
 
 ExitStatus run(const Arguments& arguments, Environment& environment) {
@@ -160,6 +166,7 @@ Command run_command() {
                {.name = "--out",
                 .value_name = "DIR",
                 .help = "Write DIR/0.npy, DIR/1.npy, ... instead of printing the results"},
+               output_parameter(),
                {.name = "--planned", .help = "Run inside the buffers that `hlod memory` plans"},
                {.name = "--seed",
                 .value_name = "N",

@@ -1,11 +1,15 @@
 #include "daemon/workspace/unified_diff.h"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "daemon/workspace/hlo_file.h"
+#include "support/unicode.h"
 
 namespace hlod {
 namespace {
@@ -122,6 +126,18 @@ class Differ {
   const size_t line_count_;  // Without the empty one after the last line end.
 };
 
+// `git apply` drops the first folder and `patch -p0` does not, so that folder is ".". Both end a
+// name at a tab, and read a quoted one as in C.
+std::string header_name(std::string_view name) {
+  const bool is_anchored = name.starts_with('/') || name.starts_with("./");
+  std::string path = (is_anchored ? "" : "./") + std::string(name);
+  if (printable(path) != path || path.find_first_of("\t\n\"\\") != std::string::npos ||
+      path.ends_with(' ')) {
+    return "\"" + absl::StrReplaceAll(absl::CEscape(path), {{"\\'", "'"}, {"\\\\", "\\\\"}}) + "\"";
+  }
+  return path.find(' ') == std::string::npos ? path : path + '\t';
+}
+
 }  // namespace
 
 std::string unified_diff(const HloFile& file, std::string_view name,
@@ -129,7 +145,7 @@ std::string unified_diff(const HloFile& file, std::string_view name,
   const Differ differ(file);
   const std::vector<Block> blocks = differ.blocks(edits);
   if (blocks.empty()) return "";
-  std::string out = absl::StrCat("--- ", std::string(name), "\n+++ ", std::string(name), "\n");
+  std::string out = absl::StrCat("--- ", header_name(name), "\n+++ ", header_name(name), "\n");
   int64_t growth = 0;
   for (size_t first = 0, end = 1; first < blocks.size(); first = end++) {
     while (end < blocks.size() && blocks[end].first - blocks[end - 1].end <= 2 * kContext) ++end;

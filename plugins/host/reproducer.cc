@@ -10,6 +10,7 @@
 
 #include "ir/syntax/printer.h"
 #include "support/error.h"
+#include "support/io/draft_file.h"
 #include "support/io/files.h"
 #include "support/io/paths.h"
 

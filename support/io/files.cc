@@ -8,8 +8,6 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -133,27 +131,6 @@ void write_file(const std::string& path, std::string_view bytes) {
   if (!file) throw_system_error("cannot write " + path);
   write_all(file.get(), bytes, path);
   if (close(file.release()) != 0) throw_system_error("cannot write " + path);
-}
-
-void replace_file(const std::string& path, std::string_view bytes) {
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) return write_file(path, bytes);  // A device or a pipe.
-  // Through a symbolic link, not over it.
-  const std::string target = exists ? std::filesystem::canonical(path).string() : path;
-  const std::string draft = target + ".draft" + std::to_string(gettid());
-  Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) throw_system_error("cannot write " + path);
-  try {
-    write_all(file.get(), bytes, path);
-    if ((exists && fchmod(file.get(), old.st_mode) != 0) || close(file.release()) != 0 ||
-        std::rename(draft.c_str(), target.c_str()) != 0) {
-      throw_system_error("cannot write " + path);
-    }
-  } catch (const Error&) {
-    unlink(draft.c_str());
-    throw;
-  }
 }
 
 Descriptor anonymous_file(const std::string& label) {

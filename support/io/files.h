@@ -42,8 +42,6 @@ void read_at(int descriptor, size_t offset, std::string& bytes, std::string_view
 Descriptor take_standard_input();
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 void write_file(const std::string& path, std::string_view bytes);
-// The same, but a reader finds either the old file or the whole new one, whatever goes wrong.
-void replace_file(const std::string& path, std::string_view bytes);
 
 // A file that has no name in any folder, so no other user can reach it and none is left behind.
 Descriptor anonymous_file(const std::string& label);

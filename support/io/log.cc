@@ -6,6 +6,8 @@
 #include <ctime>
 #include <string>
 
+#include "support/unicode.h"
+
 namespace hlod {
 namespace {
 
@@ -24,7 +26,8 @@ void log(LogLevel level, std::string_view message) {
   std::array<char, 32> stamp{};
   std::string line(stamp.data(),
                    std::strftime(stamp.data(), stamp.size(), "%FT%TZ ", gmtime_r(&now, &parts)));
-  line.append(kLogLevelNames[static_cast<size_t>(level)]).append(": ").append(message) += '\n';
+  line.append(kLogLevelNames[static_cast<size_t>(level)]).append(": ").append(printable(message)) +=
+      '\n';
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
