@@ -19,7 +19,7 @@ class DatabaseError : public std::runtime_error {
  public:
   DatabaseError(const std::string& message, bool damaged)
       : std::runtime_error(message), damaged_(damaged) {}
-  // The fault is in the file's content, so that starting afresh mends it.
+  // The fault is in the file's content, so that emptying it repairs it.
   bool damaged() const { return damaged_; }
 
  private:

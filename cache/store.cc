@@ -103,7 +103,7 @@ std::optional<Store::Statistics> Store::statistics() {
 }
 
 bool Store::clear() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   database_.reset();
   try {
     if (std::filesystem::exists(path())) Database(path()).reset();
@@ -115,7 +115,7 @@ bool Store::clear() {
 }
 
 bool Store::attempt(const std::function<void(Database&)>& work) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   try {
     if (!database_) {
       std::error_code opening_reports_it;

@@ -3,13 +3,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "cache/database.h"
 #include "cache/digest.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -39,13 +39,13 @@ class Store {
  private:
   // Runs `work` on the open database, and says whether it came to its end.
   bool attempt(const std::function<void(Database&)>& work);
-  void warn_once(const std::string& message);
+  void warn_once(const std::string& message) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string folder_;
   const int64_t capacity_;
-  std::function<void(const std::string&)> warn_;
-  std::mutex mutex_;
-  std::optional<Database> database_;
+  std::function<void(const std::string&)> warn_ ABSL_GUARDED_BY(mutex_);
+  Mutex mutex_;
+  std::optional<Database> database_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hlod

@@ -36,7 +36,7 @@ struct Command {
   std::string summary;
   std::vector<Parameter> parameters;
   std::vector<std::string> examples;  // Whole command lines.
-  // It touches the world only through its Environment. It gets `--daemon`, and gives the same
+  // It does I/O only through its Environment. It gets `--daemon`, and gives the same
   // bytes there, in the Bazel worker and from the cache.
   bool is_pure = false;
   // With this, a pure command on one FILE is cached, but for arguments that it answers with none.

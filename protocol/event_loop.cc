@@ -1,6 +1,7 @@
 #include "protocol/event_loop.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,10 +14,10 @@
 #include <asio/steady_timer.hpp>
 #include <csignal>
 #include <deque>
-#include <mutex>
 
 #include "protocol/framing.h"
 #include "protocol/limits.h"
+#include "support/mutex.h"
 
 namespace hlod {
 namespace {
@@ -40,14 +41,14 @@ class StreamChannel final : public Channel, public std::enable_shared_from_this<
       : input_(copy_of(context, input)), output_(copy_of(context, output)) {}
 
   void read(std::span<char> space, std::function<void(size_t)> done) override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     input_.async_read_some(asio::buffer(space.data(), space.size()),
                            [done = std::move(done)](asio::error_code /*ends the input*/,
                                                     size_t count) { done(count); });
   }
 
   void send(std::string body) override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (unsent_bytes_ > limits::kUnreadBytes) {
       fail("the client has left more than " + std::to_string(limits::kUnreadBytes) +
            " bytes unread");
@@ -59,12 +60,18 @@ class StreamChannel final : public Channel, public std::enable_shared_from_this<
   }
 
   std::string failure() const override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return failure_;
   }
 
+  bool has_hung_up() override {
+    const MutexLock lock(mutex_);
+    pollfd state{.fd = output_.native_handle()};
+    return poll(&state, 1, 0) > 0;
+  }
+
   void when_sent(std::function<void()> done) override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     when_sent_ = std::move(done);
     if (unsent_.empty()) report_sent();
   }
@@ -80,8 +87,7 @@ class StreamChannel final : public Channel, public std::enable_shared_from_this<
     }
   };
 
-  // These hold the mutex.
-  void flush() {
+  void flush() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     while (!unsent_.empty()) {
       Frame& frame = unsent_.front();
       asio::error_code error;
@@ -96,14 +102,14 @@ class StreamChannel final : public Channel, public std::enable_shared_from_this<
     report_sent();
   }
 
-  void flush_later() {
+  void flush_later() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     output_.async_wait(Stream::wait_write, [self = shared_from_this()](asio::error_code) {
-      const std::lock_guard lock(self->mutex_);
+      const MutexLock lock(self->mutex_);
       self->flush();
     });
   }
 
-  void fail(std::string reason) {
+  void fail(std::string reason) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     failure_ = std::move(reason);
     unsent_.clear();
     unsent_bytes_ = 0;
@@ -113,16 +119,17 @@ class StreamChannel final : public Channel, public std::enable_shared_from_this<
     report_sent();
   }
 
-  void report_sent() {
+  void report_sent() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (when_sent_) asio::post(output_.get_executor(), std::exchange(when_sent_, nullptr));
   }
 
-  mutable std::mutex mutex_;
-  Stream input_, output_;
-  std::deque<Frame> unsent_;
-  size_t unsent_bytes_ = 0;
-  std::string failure_;
-  std::function<void()> when_sent_;
+  mutable Mutex mutex_;
+  Stream input_ ABSL_GUARDED_BY(mutex_);
+  Stream output_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Frame> unsent_ ABSL_GUARDED_BY(mutex_);
+  size_t unsent_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::string failure_ ABSL_GUARDED_BY(mutex_);
+  std::function<void()> when_sent_ ABSL_GUARDED_BY(mutex_);
 };
 
 void accept_next(EventLoop& loop, const std::shared_ptr<Stream>& listener,

@@ -21,6 +21,8 @@ class Channel {
   virtual void send(std::string body) = 0;
   // Why no more can be sent. Empty until then.
   virtual std::string failure() const = 0;
+  // Whether the peer has closed both ways, as opposed to having only stopped writing.
+  virtual bool has_hung_up() { return false; }
   virtual void when_sent(std::function<void()> done) = 0;  // Or failed.
 };
 

@@ -3,16 +3,20 @@
 #include <unistd.h>
 
 #include <array>
+#include <asio/executor_work_guard.hpp>
+#include <asio/io_context.hpp>
 #include <asio/post.hpp>
 #include <asio/strand.hpp>
-#include <asio/thread_pool.hpp>
 #include <atomic>
 #include <list>
-#include <mutex>
+#include <optional>
+#include <utility>
 
 #include "protocol/bazel_worker.h"
 #include "support/error.h"
 #include "support/io/files.h"
+#include "support/mutex.h"
+#include "support/threads.h"
 #include "support/unicode.h"
 
 namespace hlod {
@@ -59,11 +63,16 @@ class Action final : public Environment {
 class Worker {
  public:
   Worker(const std::vector<std::string>& first_words, CommandLineRunner run, Environment& process)
-      : first_words_(first_words), run_(run), process_(process) {}
-  ~Worker() { threads_.join(); }
+      : first_words_(first_words), run_(run), process_(process) {
+    // More than the cores, since a request may wait for a plugin's process.
+    while (threads_.size() < 2 * core_count()) {
+      threads_.emplace_back("bazel", [this] { queue_.run(); });
+    }
+  }
+  ~Worker() { drain(); }
 
   void accept(WorkRequest request) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (request.cancel) {
       for (Action& action : unanswered_) {
         if (action.id() == request.id) action.cancel();
@@ -75,25 +84,31 @@ class Worker {
     if (action->id() == 0) {
       asio::post(in_order_, task);
     } else {
-      asio::post(threads_, task);
+      asio::post(queue_, task);
     }
   }
 
   ExitStatus finish() {
-    threads_.join();
+    drain();
+    const MutexLock lock(output_mutex_);
     if (!failure_.empty()) throw Error(failure_);
     return kSuccess;
   }
 
  private:
+  void drain() {
+    keeps_waiting_.reset();
+    for (ServiceThread& thread : threads_) thread.join();
+  }
+
   void answer(std::list<Action>::iterator action) {
     const std::string response = encode(action->run(first_words_, run_));
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       unanswered_.erase(action);
     }
     // Under a lock of its own, so that requests are read even while nobody reads the responses.
-    const std::lock_guard lock(output_mutex_);
+    const MutexLock lock(output_mutex_);
     try {
       process_.out(response, Content::kData);
     } catch (const Error& error) {
@@ -104,11 +119,14 @@ class Worker {
   const std::vector<std::string>& first_words_;
   const CommandLineRunner run_;
   Environment& process_;
-  std::mutex mutex_, output_mutex_;
-  std::list<Action> unanswered_;
-  std::string failure_;
-  asio::thread_pool threads_;
-  asio::strand<asio::thread_pool::executor_type> in_order_{threads_.get_executor()};
+  Mutex mutex_, output_mutex_;
+  std::list<Action> unanswered_ ABSL_GUARDED_BY(mutex_);
+  std::string failure_ ABSL_GUARDED_BY(output_mutex_);
+  asio::io_context queue_;
+  asio::strand<asio::io_context::executor_type> in_order_{queue_.get_executor()};
+  // Declared in this order so that the threads end even if the constructor fails.
+  std::vector<ServiceThread> threads_;
+  asio::executor_work_guard<asio::io_context::executor_type> keeps_waiting_{queue_.get_executor()};
 };
 
 }  // namespace

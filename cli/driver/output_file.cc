@@ -23,12 +23,12 @@ OutputFile::OutputFile(Environment& real, std::string path, std::string module_p
 }
 
 void OutputFile::protect(const std::string& input) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   inputs_.insert(input);
 }
 
 void OutputFile::commit() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const std::string& input : inputs_) {
     if (is_module_ && input == module_path_) continue;
     const std::string path = input == "-" ? "/dev/stdin" : real().resolve(input);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "cli/environment.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -31,8 +31,8 @@ class OutputFile final : public ForwardingEnvironment {
   const std::string path_, module_path_;
   std::string bytes_;
   bool is_module_ = false;
-  mutable std::mutex mutex_;
-  mutable std::set<std::string> inputs_;
+  mutable Mutex mutex_;
+  mutable std::set<std::string> inputs_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hlod

@@ -32,7 +32,7 @@ std::string ProcessEnvironment::standard_input() {
 
 std::shared_ptr<HloFile> ProcessEnvironment::parse(std::string text) {
   std::shared_ptr<HloFile> file = Environment::parse(std::move(text)), previous = file;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   last_loaded_.swap(previous);
   return file;
 }

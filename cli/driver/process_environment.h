@@ -1,8 +1,7 @@
 #pragma once
 
-#include <mutex>
-
 #include "cli/environment.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -20,9 +19,9 @@ class ProcessEnvironment final : public Environment {
  private:
   Attachments services_;
   bool shows_progress_ = false;
-  std::mutex mutex_;
+  Mutex mutex_;
   // Kept so that the end of the process disposes of it, which is far quicker than its destructor.
-  std::shared_ptr<HloFile> last_loaded_;
+  std::shared_ptr<HloFile> last_loaded_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hlod

@@ -18,7 +18,8 @@ namespace {
 
 // A daemon that cannot say who it is in this time is stuck. It may hold edits, so it is reported
 // and not replaced.
-constexpr int kGreetingSeconds = 30;
+constexpr int kHandshakeSeconds = 30;
+constexpr off_t kLargestOldLog = off_t{1} << 20;
 
 class Disconnected : public Error {
  public:
@@ -28,7 +29,12 @@ class Disconnected : public Error {
 // The daemon inherits a socket that already listens, so no one has to wait for it to come up. It
 // keeps nothing else of ours: a build system waits for as long as its pipes are open.
 void spawn_daemon(const Descriptor& listener, const std::string& socket_path) {
-  const Descriptor log = open_private_file(socket_path + ".log", O_WRONLY | O_TRUNC | O_APPEND);
+  // The last daemon's log stays, since it says where unsaved edits went.
+  const std::string log_path = socket_path + ".log";
+  Descriptor log = open_private_file(log_path, O_WRONLY | O_APPEND);
+  if (lseek(log.get(), 0, SEEK_END) > kLargestOldLog) {
+    log = open_private_file(log_path, O_WRONLY | O_APPEND | O_TRUNC);
+  }
   spawn({.words = {program_path(), "serve", "--inherited", "--socket=" + real_path(socket_path)},
          .descriptors = {{STDIN_FILENO, listener.get()},
                          {STDOUT_FILENO, kNullDevice},
@@ -40,36 +46,36 @@ void spawn_daemon(const Descriptor& listener, const std::string& socket_path) {
 }  // namespace
 
 DaemonClient DaemonClient::connect(const std::string& socket_path) {
-  if (DaemonClient client(connect_to(socket_path)); client.greet()) return client;
+  if (DaemonClient client(connect_to(socket_path)); client.is_usable()) return client;
   const Descriptor lock = lock_socket_path(socket_path);
-  // Someone else may have seen to it while we waited for the lock.
+  // Someone else may have started one while we waited for the lock.
   DaemonClient old(connect_to(socket_path));
-  if (old.greet()) return old;
-  old.dismiss();
+  if (old.is_usable()) return old;
+  old.shut_down();
   spawn_daemon(listen_at(socket_path), socket_path);
-  if (DaemonClient client(connect_to(socket_path)); client.greet()) return client;
+  if (DaemonClient client(connect_to(socket_path)); client.is_usable()) return client;
   throw Error("the daemon did not start: see " + socket_path + ".log");
 }
 
-// Whether there is a daemon to keep.
-bool DaemonClient::greet() {
+// Asks for its version. A daemon is kept if it is of this build, or holds unsaved edits.
+bool DaemonClient::is_usable() {
   if (!socket_) return false;
   try {
-    set_patience(kGreetingSeconds);
+    set_timeout(kHandshakeSeconds);
     const Json reply = call("daemon/version", nullptr);
-    set_patience(0);
+    set_timeout(0);
     const Field identity(reply);
     is_same_build_ = identity["build"].string() == build_id();
     return is_same_build_ || identity["unsaved"].integer() > 0;
   } catch (const RpcError&) {
     return false;
   } catch (const Disconnected&) {
-    socket_ = Descriptor();  // It was on its way out.
+    socket_ = Descriptor();  // It was exiting.
     return false;
   }
 }
 
-void DaemonClient::dismiss() {
+void DaemonClient::shut_down() {
   try {
     if (socket_) call("daemon/shutdown", nullptr);
   } catch (const std::runtime_error&) {
@@ -77,7 +83,7 @@ void DaemonClient::dismiss() {
   }
 }
 
-void DaemonClient::set_patience(int seconds) {
+void DaemonClient::set_timeout(int seconds) {
   const timeval limit{.tv_sec = seconds};
   setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 }

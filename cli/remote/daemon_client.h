@@ -25,9 +25,9 @@ class DaemonClient {
  private:
   explicit DaemonClient(Descriptor socket) : socket_(std::move(socket)) {}
 
-  bool greet();
-  void dismiss();
-  void set_patience(int seconds);
+  bool is_usable();
+  void shut_down();
+  void set_timeout(int seconds);
   Message receive();
 
   Descriptor socket_;

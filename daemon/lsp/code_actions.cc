@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "daemon/lsp/editor_diagnostics.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/hints.h"
-#include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/pass_actions.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
 #include "daemon/workspace/diagnostics.h"
@@ -18,7 +19,7 @@ namespace {
 
 constexpr const char* kQuickFix = "quickfix";
 constexpr const char* kRunPass = "source.hlod";
-// Of a long selection, only the start is searched for needless instructions.
+// Of a long selection, only the start is searched for unused and loop-invariant instructions.
 constexpr size_t kLongestSelection = 4096;
 
 bool is_blank(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isspace); }
@@ -35,12 +36,15 @@ Span span_to_remove(const Document& document, Span statement) {
 class ActionList {
  public:
   explicit ActionList(Call& call)
-      : call_(call), passes_(call), table_(call.services().get<PluginService>().passes()) {}
+      : call_(call),
+        session_(session_of(call.client())),
+        passes_(call),
+        table_(call.services().get<PluginService>().passes()) {}
 
   Json run() {
     for (const Excerpt& excerpt : excerpts_in(call_.document(), call_.client(), range())) {
       add_fixes(excerpt);
-      add_cures_for_waste(excerpt);
+      add_hint_fixes(excerpt);
     }
     for (const PassRef& pass : table_.passes()) {
       const PassInfo& info = *pass.info;
@@ -62,9 +66,8 @@ class ActionList {
   }
 
   void add(Json action) {
-    if (!is_wanted(Field(action)["kind"].string())) return;
-    const Field support = session_of(call_.client()).capabilities()["textDocument"]["codeAction"];
-    if (support["codeActionLiteralSupport"]) {
+    if (action.is_null() || !is_wanted(Field(action)["kind"].string())) return;
+    if (session_.capability({"textDocument", "codeAction", "codeActionLiteralSupport"})) {
       actions_.push_back(std::move(action));
     } else if (const Json* command = action.find("command")) {
       actions_.push_back(*command);
@@ -72,16 +75,18 @@ class ActionList {
   }
 
   void add_for(const Diagnostic& diagnostic, Json action) {
-    const Positions positions(call_.file(), call_.client().encoding());
-    action.set("diagnostics", Json::Array{positions.diagnostic(call_.uri(), diagnostic)});
+    if (action.is_null()) return;
+    const EditorDiagnostics editor(call_.document(), call_.client());
+    action.set("diagnostics", Json::Array{editor.json(diagnostic)});
     add(std::move(action));
   }
 
   Json fix(const std::string& title, const TextEdit& edit) const {
-    return Json::Object{{"title", title},
-                        {"kind", kQuickFix},
-                        {"isPreferred", true},
-                        {"edit", workspace_edit(call_.document(), call_.client(), {edit})}};
+    Json action = Json::Object{{"title", title}, {"kind", kQuickFix}};
+    if (session_.supports({"textDocument", "codeAction", "isPreferredSupport"})) {
+      action.set("isPreferred", true);
+    }
+    return action.set("edit", workspace_edit(call_.document(), call_.client(), {edit}));
   }
 
   void add_fixes(const Excerpt& excerpt) {
@@ -97,7 +102,7 @@ class ActionList {
     }
   }
 
-  void add_cures_for_waste(const Excerpt& excerpt) {
+  void add_hint_fixes(const Excerpt& excerpt) {
     Unit& unit = excerpt.unit();
     const Waste& waste = waste_of(unit);
     const auto [begin, end] = excerpt.span;
@@ -116,6 +121,7 @@ class ActionList {
   }
 
   Call& call_;
+  const Session& session_;
   const PassActions passes_;
   const PassTable table_;
   Json::Array actions_;

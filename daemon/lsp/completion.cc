@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "daemon/lsp/features.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/signatures.h"
 #include "daemon/lsp/sorted_names.h"
 #include "daemon/lsp/typing.h"
@@ -14,7 +15,8 @@
 namespace hlod {
 namespace {
 
-enum ItemKind : uint8_t { kFunction = 3, kVariable = 6, kProperty = 10, kKeyword = 14, kType = 22 };
+// All are of LSP's first 18, which a client that lists none knows.
+enum ItemKind : uint8_t { kFunction = 3, kVariable = 6, kProperty = 10, kKeyword = 14, kType = 7 };
 
 // Names are looked for among this many definitions ahead of the caret, and as many again in
 // alphabetical order. The list is then marked incomplete, so that the editor asks as it narrows.
@@ -23,8 +25,9 @@ constexpr size_t kMostNames = 50;
 
 class Completer {
  public:
-  explicit Completer(const Caret& caret)
-      : unit_(caret.unit()),
+  Completer(const Caret& caret, const Session& session)
+      : session_(session),
+        unit_(caret.unit()),
         module_(caret.module()),
         typing_(typing_at(caret.document(), caret.offset)),
         range_(caret.range(typing_.word)) {}
@@ -48,10 +51,11 @@ class Completer {
     Json edit;
     edit.set("range", range_).set("newText", text);
     const size_t rank = items_.size();
-    return items_.emplace_back()
-        .set("label", label)
-        .set("kind", int{kind})
-        .set("sortText", absl::StrCat(absl::Dec(rank, absl::kZeroPad3)))
+    Json& item = items_.emplace_back().set("label", label);
+    const Session::Path kinds = {"textDocument", "completion", "completionItemKind", "valueSet"};
+    if (!session_.capability(kinds) || session_.lists(kinds, int{kind}))
+      item.set("kind", int{kind});
+    return item.set("sortText", absl::StrCat(absl::Dec(rank, absl::kZeroPad3)))
         .set("textEdit", std::move(edit));
   }
 
@@ -131,6 +135,7 @@ class Completer {
         .set("filterText", typed_percent ? "%" + name : name);
   }
 
+  const Session& session_;
   Unit& unit_;
   const Module& module_;
   const Typing typing_;
@@ -139,7 +144,7 @@ class Completer {
   bool is_incomplete_ = false;
 };
 
-Json completion(Call& call) { return Completer(caret_of(call)).run(); }
+Json completion(Call& call) { return Completer(caret_of(call), session_of(call.client())).run(); }
 
 }  // namespace
 

@@ -1,6 +1,9 @@
 // Computations and the stack-frame tables fold.
+#include <algorithm>
+#include <utility>
+
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 
 namespace hlod {
@@ -35,9 +38,10 @@ Json folding_ranges(Call& call) {
                std::max<size_t>(line_of(view, span->end), 1) - 1);
     }
   }
-  const Field limit =
-      session_of(call.client()).capabilities()["textDocument"]["foldingRange"]["rangeLimit"];
-  if (limit && folds.size() > limit.index()) folds.resize(limit.index());
+  if (const Json* limit =
+          session_of(call.client()).capability({"textDocument", "foldingRange", "rangeLimit"})) {
+    folds.resize(std::min(folds.size(), Field(*limit, "rangeLimit").index()));
+  }
   return folds;
 }
 

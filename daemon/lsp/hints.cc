@@ -23,7 +23,7 @@ Diagnostic unused_hint(const Unit& unit, InstructionId id) {
 }
 
 Diagnostic invariant_hint(const Unit& unit, InstructionId id) {
-  return hint(unit, id, kInvariantCode, "the loop computes this alike in every iteration");
+  return hint(unit, id, kInvariantCode, "the loop computes the same value in every iteration");
 }
 
 std::vector<Diagnostic> hints_of(Unit& unit) {
@@ -39,7 +39,7 @@ std::vector<Diagnostic> hints_of(Unit& unit) {
   const Waste& waste = waste_of(unit);
   add(waste.unused(), unused_hint, "many-unused", " instructions are unused");
   add(waste.recomputed(), invariant_hint, "many-loop-invariant",
-      " instructions are alike in every iteration of their loops");
+      " instructions are loop-invariant");
   std::ranges::sort(hints);
   return hints;
 }

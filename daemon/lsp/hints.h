@@ -1,4 +1,4 @@
-// Needless work, as diagnostics that only an editor gets.
+// Unused and loop-invariant instructions, as diagnostics that only an editor gets.
 #pragma once
 
 #include <string_view>

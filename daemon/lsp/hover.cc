@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/mentions.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
 #include "daemon/reports/byte_sizes.h"
@@ -102,12 +102,19 @@ class Description {
   std::string text_;
 };
 
+// The client lists the formats in the order of its preference.
+bool prefers_markdown(const Session& session) {
+  const Json* listed = session.capability({"textDocument", "hover", "contentFormat"});
+  const auto* formats = listed ? listed->get_if<Json::Array>() : nullptr;
+  return formats != nullptr && std::ranges::find(*formats, Json("markdown")) <
+                                   std::ranges::find(*formats, Json("plaintext"));
+}
+
 Json hover(Call& call) {
   const Caret caret = caret_of(call);
   const std::optional<Mention> mention = mention_at(caret.document(), caret.offset);
   if (!mention) return nullptr;
-  const bool is_markdown =
-      session_of(call.client()).lists({"textDocument", "hover", "contentFormat"}, "markdown");
+  const bool is_markdown = prefers_markdown(session_of(call.client()));
   Description description(caret.unit(), is_markdown ? Markup::kMarkdown : Markup::kPlain);
   const auto [instruction, computation] = mention->symbol;
   Json contents, result;

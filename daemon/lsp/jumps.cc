@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/mentions.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "ir/core/source_location.h"
 #include "protocol/uri.h"

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "daemon/lsp/features.h"
+#include "daemon/lsp/session.h"
 #include "plugins/host/service.h"
 #include "support/error.h"
 #include "support/io/version.h"
@@ -20,12 +21,6 @@ bool needs_session(std::string_view method) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return method.starts_with(prefix); });
 }
 
-const Json* capability(const Session& session, std::initializer_list<std::string_view> path) {
-  const Json* json = session.initialize_params.find("capabilities");
-  for (const std::string_view key : path) json = json ? json->find(key) : nullptr;
-  return json;
-}
-
 Json server_capabilities(const Session& session, Encoding encoding) {
   Json capabilities;
   capabilities.set("positionEncoding", encoding == Encoding::kUtf8 ? "utf-8" : "utf-16");
@@ -36,7 +31,7 @@ Json server_capabilities(const Session& session, Encoding encoding) {
   if (!session.supports({"textDocument", "rename", "prepareSupport"})) {
     capabilities.set("renameProvider", true);
   }
-  if (!capability(session, {"textDocument", "codeAction", "codeActionLiteralSupport"})) {
+  if (!session.capability({"textDocument", "codeAction", "codeActionLiteralSupport"})) {
     capabilities.set("codeActionProvider", true);
   }
   return capabilities;
@@ -65,8 +60,6 @@ Json initialize(Call& call) {
     throw RpcError(ErrorCode::kInvalidRequest, "'initialize' may be sent only once");
   }
   session.initialize_params = call.params().json();
-  session.pulls_diagnostics =
-      static_cast<bool>(session.capabilities()["textDocument"]["diagnostic"]);
   const bool has_utf8 = session.lists({"general", "positionEncodings"}, "utf-8");
   call.client().set_encoding(has_utf8 ? Encoding::kUtf8 : Encoding::kUtf16);
   call.client().set_exit_status(1);  // Until it shuts down as it should.
@@ -94,22 +87,6 @@ Json exit(Call& call) {
 }
 
 }  // namespace
-
-bool Session::supports(std::initializer_list<std::string_view> path) const {
-  const Json* json = capability(*this, path);
-  return json != nullptr && *json == Json(true);
-}
-
-bool Session::lists(std::initializer_list<std::string_view> path, const Json& item) const {
-  const Json* json = capability(*this, path);
-  const auto* items = json ? json->get_if<Json::Array>() : nullptr;
-  return items != nullptr && std::ranges::count(*items, item) > 0;
-}
-
-void show_message(Client& client, Severity severity, const std::string& message) {
-  client.notify("window/showMessage",
-                Object{{"type", static_cast<int>(severity)}, {"message", "hlod: " + message}});
-}
 
 void check_lifecycle(Client& client, std::string_view method) {
   const Session::Phase phase = session_of(client).phase;

@@ -113,7 +113,7 @@ class MentionFinder {
   std::vector<Mention> found_;
 };
 
-std::vector<InstructionId> mentioners(const Module& module, Symbol symbol) {
+std::vector<InstructionId> referring_instructions(const Module& module, Symbol symbol) {
   std::vector<InstructionId> found;
   if (const InstructionId id = symbol.instruction) {
     found.assign(module.control_successors(id).begin(), module.control_successors(id).end());
@@ -150,7 +150,7 @@ std::vector<Mention> mentions_in(const Document& document, const LocatedStatemen
 std::vector<Mention> mentions_of(const Document& document, Symbol symbol) {
   const Module& module = document.module();
   std::vector<size_t> offsets = {definition_of(document, symbol).begin};
-  for (const InstructionId id : mentioners(module, symbol)) {
+  for (const InstructionId id : referring_instructions(module, symbol)) {
     offsets.push_back(definition_of(document, {id}).begin);
   }
   if (const InstructionId id = symbol.instruction; id && module[id].opcode == Opcode::kParameter) {

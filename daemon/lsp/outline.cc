@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/mentions.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
 #include "daemon/workspace/workspace.h"

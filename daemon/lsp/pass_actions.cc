@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/progress.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
 #include "daemon/workspace/run_passes.h"
@@ -81,16 +81,24 @@ Json resolve(Call& call) {
   return action;
 }
 
+bool applies_edits(const Session& session) { return session.supports({"workspace", "applyEdit"}); }
+
+// A client that cannot be asked to apply the edit gets it as the result.
 Json execute(Call& call) {
   const Field command = call.params()["command"], arguments = call.params()["arguments"];
   if (command.string() != kCommand) command.refuse(kCommand);
   if (arguments.items().size() != 1) arguments.refuse("a list of one object");
   const Field request = arguments.items().front();
   Json edit = edit_for(call, request);
-  if (edit.is_null()) return nullptr;
+  if (edit.is_null() || !applies_edits(session_of(call.client()))) return edit;
   Json params;
   params.set("label", request["passes"].json()).set("edit", std::move(edit));
-  call.client().request("workspace/applyEdit", std::move(params));
+  call.client().request("workspace/applyEdit", std::move(params),
+                        [&client = call.client()](const Json& response) {
+                          if (Field(response)["result"]["applied"].boolean_or(false)) return;
+                          show_message(client, Severity::kWarning,
+                                       "the editor did not apply the edits of the passes");
+                        });
   return nullptr;
 }
 
@@ -119,6 +127,8 @@ Json PassActions::action(const std::string& title, const std::string& kind,
              session.lists({"textDocument", "codeAction", "resolveSupport", "properties"},
                            "edit")) {
     action.set("data", request);
+  } else if (!applies_edits(session)) {
+    return nullptr;
   } else {
     action.set("command", Json::Object{{"title", *action.find("title")},
                                        {"command", kCommand},

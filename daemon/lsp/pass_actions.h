@@ -12,6 +12,7 @@ class PassActions {
  public:
   explicit PassActions(Call& call);
 
+  // Null if the editor has no way to take the edits.
   Json action(const std::string& title, const std::string& kind, const std::string& passes) const;
 
  private:

@@ -1,24 +1,24 @@
 #include "daemon/lsp/progress.h"
 
 #include <map>
-#include <mutex>
 
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
+#include "daemon/lsp/session.h"
+#include "support/mutex.h"
 
 namespace hlod {
 namespace {
 
 // Attached to a client.
 struct RunningCalls {
-  std::mutex mutex;
-  std::map<std::string, Call*> by_token;
+  Mutex mutex;
+  std::map<std::string, Call*> by_token ABSL_GUARDED_BY(mutex);
   std::atomic<uint64_t> tokens_made = 0;
 };
 
 Json cancel(Call& call) {
   RunningCalls& running = call.client().attachments().get<RunningCalls>();
-  const std::lock_guard lock(running.mutex);
+  const MutexLock lock(running.mutex);
   const auto found = running.by_token.find(call.params()["token"].json().dump());
   if (found != running.by_token.end()) found->second->cancel();
   return nullptr;
@@ -30,14 +30,14 @@ Json cancel(Call& call) {
 // over.
 struct Progress::State {
   void begin(Client& client) {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     send(client, beginning);
     has_begun = true;
     if (is_over) send_end(client);
   }
 
   void end(Client& client) {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     is_over = true;
     if (has_begun) send_end(client);
   }
@@ -48,8 +48,9 @@ struct Progress::State {
   }
 
   Json token, beginning;
-  std::mutex mutex;
-  bool has_begun = false, is_over = false;
+  Mutex mutex;
+  bool has_begun ABSL_GUARDED_BY(mutex) = false;
+  bool is_over ABSL_GUARDED_BY(mutex) = false;
 };
 
 Progress::Progress(Call& call, const std::string& title, Cancellation cancellation)
@@ -62,7 +63,7 @@ Progress::Progress(Call& call, const std::string& title, Cancellation cancellati
   state_->beginning = Json::Object{
       {"kind", "begin"}, {"title", title}, {"cancellable", cancellation == kCancellable}};
   if (cancellation == kCancellable) {
-    const std::lock_guard lock(running.mutex);
+    const MutexLock lock(running.mutex);
     running.by_token[state_->token.dump()] = &call;
   }
   if (given) {
@@ -79,7 +80,7 @@ Progress::~Progress() {
   if (!state_) return;
   state_->end(client_);
   RunningCalls& running = client_.attachments().get<RunningCalls>();
-  const std::lock_guard lock(running.mutex);
+  const MutexLock lock(running.mutex);
   running.by_token.erase(state_->token.dump());
 }
 

@@ -12,10 +12,12 @@
 namespace hlod {
 namespace {
 
-// Without a `%` ahead of them, these would be read as something else.
+// Without a `%` ahead of them, XLA's lexer reads these as keywords or element types.
 bool is_reserved(std::string_view name) {
   constexpr auto kKeywords = std::to_array<std::string_view>(
-      {"HloModule", "ENTRY", "ROOT", "FileNames", "true", "false", "inf", "nan"});
+      {"HloModule", "ENTRY", "ROOT", "FileNames", "FileLocations", "FunctionNames", "StackFrames",
+       "true", "false", "inf", "nan", "maximal", "replicated", "manual", "unknown", "unreduced",
+       "last_tile_dim_replicate", "shard_as", "shard_like"});
   return std::ranges::count(kKeywords, name) > 0 || element_type_named(name);
 }
 
@@ -25,7 +27,7 @@ void check_new_name(const Module& module, Symbol symbol, std::string_view name) 
     throw Error(quoted + " is no name: use a letter or '_', then those, digits, '.' and '-'");
   }
   if (name == name_of(module, symbol)) return;
-  if (is_reserved(name)) throw Error(quoted + " is a word of HLO itself");
+  if (is_reserved(name)) throw Error(quoted + " is a keyword of HLO");
   if (symbol.instruction && module.find(module.parent(symbol.instruction), name)) {
     throw Error("this computation already has an instruction named " + quoted);
   }

@@ -1,8 +1,11 @@
 // What a grammar cannot tell: which word is a computation, a parameter, an opcode or an attribute.
 #include <algorithm>
+#include <array>
+#include <string_view>
 
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/mentions.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 
 namespace hlod {
@@ -12,9 +15,20 @@ namespace {
 enum class Type : uint8_t { kFunction, kParameter, kVariable, kKeyword, kProperty, kModifier };
 enum Modifier : uint8_t { kDeclaration = 1, kReadonly = 2 };
 
+constexpr auto kTypeNames = std::to_array<std::string_view>(
+    {"function", "parameter", "variable", "keyword", "property", "modifier"});
+
+std::array<bool, kTypeNames.size()> types_known_to(const Session& session) {
+  const Session::Path types = {"textDocument", "semanticTokens", "tokenTypes"};
+  std::array<bool, kTypeNames.size()> known{};
+  std::ranges::transform(kTypeNames, known.begin(), [&](std::string_view name) {
+    return !session.capability(types) || session.lists(types, name);
+  });
+  return known;
+}
+
 Json legend() {
-  return Json::Object{{"tokenTypes", Json::Array{"function", "parameter", "variable", "keyword",
-                                                 "property", "modifier"}},
+  return Json::Object{{"tokenTypes", Json::Array(kTypeNames.begin(), kTypeNames.end())},
                       {"tokenModifiers", Json::Array{"declaration", "readonly"}}};
 }
 
@@ -57,10 +71,12 @@ std::vector<SemanticToken> tokens_in(const Excerpt& excerpt) {
 Json tokens_in_range(Call& call) {
   Json::Array data;
   LineColumn last;
+  const auto is_known = types_known_to(session_of(call.client()));
   for (const Excerpt& excerpt :
        excerpts_in(call.document(), call.client(), call.params()["range"])) {
     for (const auto& [span, type, modifiers] : tokens_in(excerpt)) {
       call.throw_if_cancelled();
+      if (!is_known[static_cast<size_t>(type)]) continue;
       const LineColumn at = excerpt.line_and_character(span.begin);
       // Every token is ASCII, so its length is the same in any encoding.
       data.insert(data.end(),

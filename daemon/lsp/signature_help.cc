@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "daemon/lsp/features.h"
-#include "daemon/lsp/lifecycle.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/signatures.h"
 #include "daemon/lsp/typing.h"
 #include "daemon/lsp/view.h"

@@ -1,4 +1,4 @@
-// A module's names in alphabetical order, for completion from afar.
+// A module's names in alphabetical order, to complete those that are far from the caret.
 #pragma once
 
 #include <set>

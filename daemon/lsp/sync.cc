@@ -1,8 +1,13 @@
 // The editor's buffers, and their diagnostics.
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "daemon/lsp/editor_diagnostics.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/hints.h"
-#include "daemon/lsp/lifecycle.h"
 #include "daemon/lsp/progress.h"
+#include "daemon/lsp/session.h"
 #include "daemon/methods/positions.h"
 #include "daemon/workspace/diagnostics.h"
 #include "daemon/workspace/workspace.h"
@@ -11,24 +16,18 @@ namespace hlod {
 namespace {
 
 constexpr int kIncrementalSync = 2;
-constexpr int kUnnecessaryTag = 1;
 
 // Attached to a document, so that a burst of edits is followed by one report.
 struct Publication {
   bool is_scheduled = false;
 };
 
-Json diagnostics_json(OpenDocument& document, const Client& client) {
-  const Positions positions(document.file(), client.encoding());
+Json diagnostics_json(OpenDocument& document, Client& client) {
   Json::Array list;
-  for (const Diagnostic& diagnostic : diagnostics_of(document.file())) {
-    list.push_back(positions.diagnostic(document.uri(), diagnostic));
-  }
+  const EditorDiagnostics editor(document, client);
+  for (const Diagnostic& each : diagnostics_of(document.file())) list.push_back(editor.json(each));
   for (const auto& unit : document.file().units()) {
-    for (const Diagnostic& hint : hints_of(*unit)) {
-      list.push_back(positions.diagnostic(document.uri(), hint));
-      if (hint.code == kUnusedCode) list.back().set("tags", Json::Array{kUnnecessaryTag});
-    }
+    for (const Diagnostic& hint : hints_of(*unit)) list.push_back(editor.json(hint));
   }
   return list;
 }
@@ -44,7 +43,7 @@ Json publish(Call& call) {
 }
 
 void publish_soon(OpenDocument& document, Client& client) {
-  if (session_of(client).pulls_diagnostics) return;
+  if (session_of(client).pulls_diagnostics()) return;
   if (std::exchange(document.attachments().get<Publication>().is_scheduled, true)) return;
   client.schedule(document.uri(), publish);
 }
@@ -54,8 +53,11 @@ Json did_open(Call& call) {
   const int64_t version = item["version"].integer();
   std::optional<Progress> progress;
   if (item["text"].string().size() > kLongText) progress.emplace(call, "Reading HLO");
-  const DocumentLock document = call.workspace().open(call.key(OpenDocument::kEditor), call.uri(),
-                                                      call.take_string(item["text"]), version);
+  const DocumentLock document = call.workspace().open(call.key(OpenDocument::kEditor),
+                                                      {.uri = call.uri(),
+                                                       .text = call.take_string(item["text"]),
+                                                       .version = version,
+                                                       .client = call.client().id()});
   for (const auto& unit : document->file().units()) unit->verify_and_analyze();
   publish_soon(*document, call.client());
   return nullptr;
@@ -70,7 +72,15 @@ Json did_change(Call& call) {
   if (version.integer() <= document.version()) {
     version.refuse("more than " + std::to_string(document.version()));
   }
-  apply_changes(document.file(), call.params()["contentChanges"], call.client().encoding());
+  try {
+    apply_changes(document.file(), call.params()["contentChanges"], call.client().encoding(),
+                  BadRange::kClamp);
+  } catch (const std::runtime_error& error) {
+    // A notification has no reply, and from now on our text is not the editor's.
+    show_message(call.client(), Severity::kError,
+                 "an edit of " + call.uri() + " failed (" + error.what() + "): open it again");
+    throw;
+  }
   document.edited(version.integer());
   publish_soon(document, call.client());
   return nullptr;
@@ -78,7 +88,7 @@ Json did_change(Call& call) {
 
 Json did_close(Call& call) {
   const bool was_open = call.workspace().close(call.key(OpenDocument::kEditor));
-  if (was_open && !session_of(call.client()).pulls_diagnostics) {
+  if (was_open && !session_of(call.client()).pulls_diagnostics()) {
     call.client().notify("textDocument/publishDiagnostics",
                          Json::Object{{"uri", call.uri()}, {"diagnostics", Json::Array()}});
   }

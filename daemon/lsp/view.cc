@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "daemon/lsp/lifecycle.h"
+#include "daemon/lsp/session.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/uri.h"
 
@@ -20,11 +20,9 @@ Caret caret_of(Call& call) {
 
 std::vector<Excerpt> excerpts_in(OpenDocument& document, const Client& client, Field range) {
   const HloFile& file = document.file();
-  const auto offset = [&](Field position) {
-    if (position["line"].index() >= file.line_count()) return file.size();
-    return Positions(file, client.encoding()).offset(position);
-  };
-  const size_t begin = offset(range["start"]), end = std::max(begin, offset(range["end"]));
+  const Positions positions(file, client.encoding());
+  const size_t begin = positions.offset(range["start"]);
+  const size_t end = std::max(begin, positions.offset(range["end"]));
   std::vector<Excerpt> excerpts;
   for (const auto& unit : file.units()) {
     const Span whole = unit->in_file(Span{0, unit->document().size()});

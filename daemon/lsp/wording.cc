@@ -18,7 +18,7 @@ std::string abridged(std::string_view text) {
   std::string result = clipped(text, kLongestText);
   std::ranges::replace_if(
       result, [](unsigned char c) { return c < ' '; }, ' ');
-  return result;
+  return printable(result);
 }
 
 std::string shape_summary(const Shape& shape) {

@@ -6,6 +6,7 @@
 #include "daemon/methods/methods.h"
 #include "daemon/methods/work_json.h"
 #include "daemon/server/server.h"
+#include "support/error.h"
 #include "support/io/version.h"
 
 namespace hlod {
@@ -14,7 +15,7 @@ namespace {
 Json document_json(const DocumentSummary& document) {
   constexpr std::array<std::string_view, 3> kOwners = {"editor", "daemon", "build"};
   return Json::Object{{"uri", document.uri},
-                      {"owner", kOwners[document.owner]},
+                      {"owner", kOwners[document.key.owner]},
                       {"version", document.version},
                       {"bytes", document.bytes},
                       {"instructions", document.instructions},
@@ -47,11 +48,26 @@ Json identify(Call& call) {
                       {"unsaved", call.workspace().unsaved_count()}};
 }
 
+Json::Array save_copies(Call& call) {
+  Json::Array saved;
+  try {
+    for (const auto& [uri, path] : call.server().recovery_files().save({})) {
+      saved.emplace_back(Json::Object{{"uri", uri}, {"path", path}});
+    }
+  } catch (const Error& error) {
+    if (!call.params()["force"].boolean_or(false)) {
+      throw Error(std::string(error.what()) + ". Save or close it, or give \"force\": true");
+    }
+  }
+  return saved;
+}
+
 Json shut_down(Call& call) {
+  const Json::Array saved = save_copies(call);
   call.server().stop_listening();  // Whoever hears the reply may start another at once.
   call.client().set_exit_status(0);
   call.client().finish(Client::Ending::kServer);
-  return nullptr;
+  return saved.empty() ? Json() : Json(Json::Object{{"saved", saved}});
 }
 
 Json cancel(Call& call) {

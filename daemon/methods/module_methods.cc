@@ -23,8 +23,11 @@ Json state_of(OpenDocument& document, const Call& call, WorkCounts before) {
 Json open(Call& call) {
   std::optional<std::string> text;
   if (const Field given = call.params()["text"]) text = call.take_string(given);
-  const DocumentLock document =
-      call.workspace().open(call.key(OpenDocument::kDaemon), call.uri(), std::move(text));
+  const DocumentLock document = call.workspace().open(
+      call.key(OpenDocument::kDaemon), {.uri = call.uri(),
+                                        .text = std::move(text),
+                                        .client = call.client().id(),
+                                        .force = call.params()["force"].boolean_or(false)});
   return state_of(*document, call, {});
 }
 
@@ -40,7 +43,8 @@ Json edit(Call& call) {
                        ", but the module is at version " + std::to_string(document.version()));
   }
   const WorkCounts before = document.file().work();
-  apply_changes(document.file(), call.params()["changes"], call.client().encoding());
+  apply_changes(document.file(), call.params()["changes"], call.client().encoding(),
+                BadRange::kRefuse);
   document.edited(document.version() + 1);
   return state_of(document, call, before);
 }

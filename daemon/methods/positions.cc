@@ -1,5 +1,7 @@
 #include "daemon/methods/positions.h"
 
+#include <algorithm>
+
 #include "daemon/workspace/text_diff.h"
 #include "protocol/rpc_error.h"
 #include "support/unicode.h"
@@ -7,33 +9,39 @@
 namespace hlod {
 namespace {
 
-std::vector<TextEdit> edits_for(const HloFile& file, Field change, Encoding encoding) {
+void check_line(const HloFile& file, Field position) {
+  // Some clients think of every line as ended, and name the end of the text by the next one.
+  const size_t lines = file.line_count() + (position["character"].index() == 0 ? 1 : 0);
+  if (position["line"].index() >= lines) {
+    position["line"].refuse("less than " + std::to_string(file.line_count()));
+  }
+}
+
+std::vector<TextEdit> edits_for(const HloFile& file, Field change, Encoding encoding,
+                                BadRange bad_range) {
   const std::string& text = change["text"].string();
-  if (!change["range"]) return text_diff(file.text(), text);
-  return {{Positions(file, encoding).span(change["range"]), text}};
+  const Field range = change["range"];
+  if (!range) return text_diff(file.text(), text);
+  const Positions positions(file, encoding);
+  const size_t start = positions.offset(range["start"]), end = positions.offset(range["end"]);
+  if (bad_range == BadRange::kRefuse) {
+    check_line(file, range["start"]);
+    check_line(file, range["end"]);
+    if (end < start) range["end"].refuse("at or after 'start'");
+  }
+  return {{{std::min(start, end), std::max(start, end)}, text}};
 }
 
 }  // namespace
 
 size_t Positions::offset(Field position) const {
   const size_t number = position["line"].index(), character = position["character"].index();
-  // Editors that think of lines as always ended name the end of the text like this.
-  if (number == file_.line_count() && character == 0) return file_.size();
-  if (number >= file_.line_count()) {
-    position["line"].refuse("less than " + std::to_string(file_.line_count()));
-  }
+  if (number >= file_.line_count()) return file_.size();
   const size_t start = file_.line_start(number);
   if (character == 0) return start;
   const std::string_view line = file_.line(number);
   return start + (encoding_ == Encoding::kUtf8 ? character_start(line, character)
                                                : utf16_prefix(line, character));
-}
-
-Span Positions::span(Field range) const {
-  if (!range) range.refuse("a range");
-  const Span span{offset(range["start"]), offset(range["end"])};
-  if (span.end < span.begin) range["end"].refuse("at or after 'start'");
-  return span;
 }
 
 LineColumn Positions::line_and_character(size_t offset) const {
@@ -95,11 +103,11 @@ Json Positions::diagnostics(const std::string& uri,
   return list;
 }
 
-void apply_changes(HloFile& file, Field changes, Encoding encoding) {
+void apply_changes(HloFile& file, Field changes, Encoding encoding, BadRange bad_range) {
   std::vector<TextEdit> undo;
   try {
     for (const Field change : changes.items()) {
-      const std::vector<TextEdit> edits = edits_for(file, change, encoding);
+      const std::vector<TextEdit> edits = edits_for(file, change, encoding, bad_range);
       for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
         TextEdit inverse{{edit->span.begin, edit->span.begin + edit->text.size()},
                          file.text(edit->span)};

@@ -1,6 +1,7 @@
 // LSP's positions, ranges, edits and diagnostics, to and from a file's offsets.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,9 @@ class Positions {
  public:
   Positions(const HloFile& file, Encoding encoding) : file_(file), encoding_(encoding) {}
 
-  // A column past the end of its line means that end. Throws RpcError for a line that is not there.
+  // A column past the end of its line means that end.
+  // A line past the last means the end of the text.
   size_t offset(Field position) const;
-  Span span(Field range) const;
 
   LineColumn line_and_character(size_t offset) const;
   Json position(size_t offset) const;
@@ -39,7 +40,11 @@ class Positions {
   mutable Mark mark_;
 };
 
+// What to do with a range that is reversed, or that names a line past the last. An editor has made
+// its change already, so to refuse that would leave us with another text than its own.
+enum class BadRange : uint8_t { kRefuse, kClamp };
+
 // Applies LSP's content changes in order: all of them or, if it throws, none.
-void apply_changes(HloFile& file, Field changes, Encoding encoding);
+void apply_changes(HloFile& file, Field changes, Encoding encoding, BadRange bad_range);
 
 }  // namespace hlod

@@ -9,7 +9,7 @@ namespace hlod {
 namespace {
 
 // With this many messages queued, reading waits for the queues to catch up.
-constexpr size_t kComfortableBacklog = 256;
+constexpr size_t kBacklogBeforePause = 256;
 constexpr std::chrono::milliseconds kBacklogPause(5);
 
 // A document has one queue, whoever has it open and however they spell its URI.
@@ -46,13 +46,13 @@ class Connection::Batch {
   }
 
   size_t reserve() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     replies_.emplace_back();
     return replies_.size() - 1;
   }
 
   void put(size_t slot, const Json& id, std::string reply) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (bytes_ > limits::kUnreadBytes) {
       reply = error_text(id, {ErrorCode::kOverloaded, "the replies to this batch are too large"});
     }
@@ -62,9 +62,9 @@ class Connection::Batch {
 
  private:
   std::shared_ptr<Channel> channel_;
-  std::mutex mutex_;
-  std::vector<std::string> replies_;
-  size_t bytes_ = 0;
+  Mutex mutex_;
+  std::vector<std::string> replies_ ABSL_GUARDED_BY(mutex_);
+  size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 // A message on its way to a handler.
@@ -75,7 +75,7 @@ struct Connection::Task {
   std::string queue;  // Empty for a kConcurrent method.
   std::shared_ptr<Batch> batch;
   size_t slot = 0;
-  decltype(requests_)::iterator entry;
+  Requests::iterator entry;
   // Whoever claims it answers: the job that runs it, or a cancellation that comes first.
   std::atomic<bool> claimed = false, cancelled = false;
 
@@ -106,8 +106,8 @@ Connection::~Connection() {
 // a slow request we read on, since its cancellation may be next, and refuse requests past the
 // limit. Edits cannot be refused, so with too many of those we read no more.
 void Connection::read(uint64_t finished_before) {
-  std::unique_lock lock(mutex_);
-  const bool is_catching_up = queued_ > kComfortableBacklog && finished_ != finished_before;
+  MutexLock lock(mutex_);
+  const bool is_catching_up = queued_ > kBacklogBeforePause && finished_ != finished_before;
   const bool is_full =
       queued_ > 2 * limits::kQueuedRequests || queued_bytes_ > limits::kMessageBytes;
   const uint64_t finished = finished_;
@@ -128,6 +128,7 @@ void Connection::take_input(size_t count) {
   if (!channel_->failure().empty()) return cancel_all();
   try {
     if (count == 0) {
+      if (channel_->has_hung_up()) cancel_concurrent();
       if (reader_.is_between_messages()) return;
       throw RpcError(ErrorCode::kParseError, "the input ends within a message");
     }
@@ -138,7 +139,7 @@ void Connection::take_input(size_t count) {
     }
     read();
   } catch (const std::exception&) {
-    // Where the next message starts is anyone's guess now.
+    // The start of the next message cannot be found now.
     const RpcError error = current_error();
     log(LogLevel::kWarning, std::string("closing a connection: ") + error.what());
     channel_->send(error_text(nullptr, error));
@@ -186,7 +187,7 @@ void Connection::take_message(Message message, size_t bytes, const std::shared_p
 void Connection::take_response(const Message& message) {
   const auto* id = message.id.get_if<int64_t>();
   if (id == nullptr) return;
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const auto awaited = awaited_.extract(*id);
   lock.unlock();
   try {
@@ -207,7 +208,7 @@ void Connection::route(const std::shared_ptr<Task>& task) {
 }
 
 void Connection::enqueue(const std::shared_ptr<Task>& task) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (task->wants_reply()) {
     if (requests_.size() >= limits::kQueuedRequests) {
       throw RpcError(
@@ -237,7 +238,7 @@ void Connection::enqueue(const std::shared_ptr<Task>& task) {
 }
 
 void Connection::dequeue(Task& task) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (task.wants_reply()) {
     requests_.erase(task.entry);
   } else if (!task.queue.empty() && --queued_notifications_[task.queue] == 0) {
@@ -284,14 +285,22 @@ void Connection::cancel(Task& task) {
 }
 
 void Connection::cancel(const Json& request_id) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto [first, last] = requests_.equal_range(request_id.dump());
   for (auto request = first; request != last; ++request) cancel(*request->second);
 }
 
 void Connection::cancel_all() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& [id, task] : requests_) cancel(*task);
+}
+
+// They change no document, so nothing is lost when no one waits for them.
+void Connection::cancel_concurrent() {
+  const MutexLock lock(mutex_);
+  for (const auto& [id, task] : requests_) {
+    if (task->queue.empty()) cancel(*task);
+  }
 }
 
 void Connection::schedule(const std::string& uri, Json (*handle)(Call&)) {
@@ -310,7 +319,7 @@ void Connection::notify(std::string_view method, Json params) {
 
 void Connection::request(std::string_view method, Json params,
                          std::function<void(const Json&)> on_reply) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const int64_t id = next_request_id_++;
   if (on_reply) awaited_.emplace(id, std::move(on_reply));
   if (awaited_.size() > limits::kQueuedRequests) awaited_.erase(awaited_.begin());

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
@@ -12,6 +11,7 @@
 #include "protocol/event_loop.h"
 #include "protocol/framing.h"
 #include "protocol/message.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -36,6 +36,7 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
  private:
   class Batch;
   struct Task;
+  using Requests = std::multimap<std::string, std::shared_ptr<Task>>;
 
   void read(uint64_t finished_before = UINT64_MAX);
   void take_input(size_t count);
@@ -49,6 +50,7 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
   void answer(Task& task, std::string text);
   void refuse(Task& task, const RpcError& error);
   void cancel(Task& task);
+  void cancel_concurrent();
 
   Server& server_;
   const uint64_t id_;
@@ -58,13 +60,14 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
   FrameReader reader_;
   std::optional<Ending> ending_;
 
-  std::mutex mutex_;
-  std::multimap<std::string, std::shared_ptr<Task>> requests_;  // Unanswered, by id.
-  std::map<std::string, size_t> queued_notifications_;          // By queue.
-  size_t queued_ = 0, queued_bytes_ = 0;
-  uint64_t finished_ = 0;
-  std::map<int64_t, std::function<void(const Json&)>> awaited_;
-  int64_t next_request_id_ = 1;
+  Mutex mutex_;
+  Requests requests_ ABSL_GUARDED_BY(mutex_);  // Unanswered, by id.
+  std::map<std::string, size_t> queued_notifications_ ABSL_GUARDED_BY(mutex_);  // By queue.
+  size_t queued_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t queued_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t finished_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::map<int64_t, std::function<void(const Json&)>> awaited_ ABSL_GUARDED_BY(mutex_);
+  int64_t next_request_id_ ABSL_GUARDED_BY(mutex_) = 1;
 };
 
 }  // namespace hlod

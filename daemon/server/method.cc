@@ -9,6 +9,11 @@ const std::string& uri_in(Field params) {
   return (params["textDocument"] ? params["textDocument"] : params)["uri"].string();
 }
 
+Call::~Call() {
+  if (document_ && document_->version() != version_when_locked_)
+    document_->add_author(client_.id());
+}
+
 std::string Call::take_string(Field field) {
   return std::move(const_cast<std::string&>(field.string()));  // It is a part of `params_`.
 }
@@ -22,9 +27,11 @@ DocumentKey Call::key(OpenDocument::Owner owner) const {
 }
 
 OpenDocument& Call::document() {
-  if (!document_) document_ = workspace().find(key(OpenDocument::kEditor));
+  if (document_) return *document_;
+  document_ = workspace().find(key(OpenDocument::kEditor));
   if (!document_) document_ = workspace().find(key(OpenDocument::kDaemon));
   if (!document_) throw RpcError(ErrorCode::kInvalidParams, uri() + " is not open");
+  version_when_locked_ = document_->version();
   return *document_;
 }
 

@@ -1,5 +1,5 @@
-// What a method of the protocol is. To add some, write a function that returns them and list it
-// in methods.cc.
+// A method of the protocol. To add some, write a function that returns them and list it in
+// daemon/methods/methods.cc, or for LSP in daemon/lsp/features.cc.
 #pragma once
 
 #include <atomic>
@@ -45,6 +45,10 @@ class Call {
   Call(Server& server, Client& client, Json params, std::atomic<bool>& cancelled)
       : server_(server), client_(client), params_(std::move(params)), cancelled_(cancelled) {}
 
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
   Field params() const { return Field(params_); }
   // Moves a string out of the parameters, to spare a copy of a module's text.
   std::string take_string(Field field);
@@ -73,6 +77,7 @@ class Call {
   Json params_;
   std::atomic<bool>& cancelled_;
   DocumentLock document_;
+  int64_t version_when_locked_ = 0;
 };
 
 }  // namespace hlod

@@ -19,22 +19,22 @@ constexpr size_t kMostThreads = 128;
 
 Scheduler::~Scheduler() {
   stop();
-  for (std::thread& thread : threads_) thread.join();
+  for (ServiceThread& thread : threads_) thread.join();
 }
 
 void Scheduler::post(const std::string& queue, Job job) {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   enqueue(queue, std::move(job));
 }
 
 void Scheduler::post_after(const std::vector<std::string>& queues, Job job) {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const std::string own = '\0' + std::to_string(++unnamed_queues_);
   if (queues.empty()) return enqueue(own, std::move(job));
   auto barrier = std::make_shared<std::pair<size_t, Job>>(queues.size(), std::move(job));
   for (const std::string& queue : queues) {
     enqueue(queue, [this, own, barrier] {
-      const Lock arrival(mutex_);
+      const MutexLock arrival(mutex_);
       if (--barrier->first == 0) enqueue(own, std::move(barrier->second));
     });
   }
@@ -54,36 +54,39 @@ void Scheduler::wake_leader() {
 }
 
 void Scheduler::stop() {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   stopped_ = true;
   wake_leader();
   for (std::condition_variable* waiters : {&watcher_, &spare_, &ending_}) waiters->notify_all();
 }
 
 bool Scheduler::run(std::chrono::milliseconds grace) {
-  Lock lock(mutex_);
-  threads_.emplace_back(&Scheduler::take_turns, this);
-  ending_.wait(lock, [&] { return stopped_; });
-  return ending_.wait_for(lock, grace, [&] { return ended_threads_ == threads_.size(); });
+  MutexLock lock(mutex_);
+  threads_.emplace_back("scheduler", [this] { serve(); });
+  while (!stopped_) ending_.wait(lock.native());
+  return ending_.wait_for(lock.native(), grace, [&] {
+    mutex_.assume_held();
+    return ended_threads_ == threads_.size();
+  });
 }
 
-// Finds the next watcher. With no thread to be had, that is the first whose slow job ends.
-void Scheduler::recruit() {
+// If no thread can be started, the first whose slow job ends becomes the watcher.
+void Scheduler::find_watcher() {
   if (spare_threads_ > 0) return spare_.notify_one();
   if (synchronous_ || threads_.size() == kMostThreads) return;
   try {
-    threads_.emplace_back(&Scheduler::take_turns, this);
+    threads_.emplace_back("scheduler", [this] { serve(); });
   } catch (const std::system_error& error) {
     log(LogLevel::kWarning, std::string("cannot start a thread: ") + error.what());
   }
 }
 
-void Scheduler::take_turns() {
-  Lock lock(mutex_);
+void Scheduler::serve() {
+  MutexLock lock(mutex_);
   while (!stopped_) {
     if (has_watcher_) {
       ++spare_threads_;
-      spare_.wait(lock);
+      spare_.wait(lock.native());
       --spare_threads_;
       continue;
     }
@@ -91,47 +94,47 @@ void Scheduler::take_turns() {
     watch(lock);
     has_watcher_ = false;
     if (stopped_) break;
-    recruit();
-    lead(lock);
+    find_watcher();
+    lead();
   }
   ++ended_threads_;
   ending_.notify_all();
 }
 
 // Returns when it is time to take over.
-void Scheduler::watch(Lock& lock) {
+void Scheduler::watch(MutexLock& lock) {
   for (int quiet = 0; !stopped_ && leader_ != std::thread::id();) {
     const uint64_t seen = jobs_started_;
     watcher_is_asleep_ = quiet >= kQuietSlicesBeforeSleep;
     if (watcher_is_asleep_) {
-      watcher_.wait(lock);
+      watcher_.wait(lock.native());
     } else {
-      watcher_.wait_for(lock, kSlice);
+      watcher_.wait_for(lock.native(), kSlice);
     }
     if (jobs_started_ == seen && leader_is_busy_) return;
     quiet = jobs_started_ == seen ? quiet + 1 : 0;
   }
 }
 
-void Scheduler::lead(Lock& lock) {
+void Scheduler::lead() {
   leader_ = std::this_thread::get_id();
   leader_is_busy_ = false;
   Clock::time_point polled;
   while (!stopped_ && leader_ == std::this_thread::get_id()) {
     if (!ready_.empty() && Clock::now() - polled < kSlice) {
-      run_next_job(lock);
+      run_next_job();
       continue;
     }
     const bool is_idle = leader_is_waiting_ = ready_.empty();
-    lock.unlock();
+    mutex_.unlock();
     is_idle ? loop_.wait() : loop_.poll();
-    lock.lock();
+    mutex_.lock();
     leader_is_waiting_ = false;
     polled = Clock::now();
   }
 }
 
-void Scheduler::run_next_job(Lock& lock) {
+void Scheduler::run_next_job() {
   const Queues::iterator queue = ready_.front();
   ready_.pop_front();
   Job job = std::move(queue->second.front());
@@ -140,10 +143,10 @@ void Scheduler::run_next_job(Lock& lock) {
   leader_is_busy_ = true;
   if (std::exchange(watcher_is_asleep_, false)) watcher_.notify_one();
 
-  lock.unlock();
+  mutex_.unlock();
   job();
   job = nullptr;  // What it holds may take long to free.
-  lock.lock();
+  mutex_.lock();
 
   if (leader_ == std::this_thread::get_id()) leader_is_busy_ = false;
   if (queue->second.empty()) {

@@ -7,12 +7,13 @@
 #include <functional>
 #include <list>
 #include <map>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "protocol/event_loop.h"
+#include "support/mutex.h"
+#include "support/threads.h"
 
 namespace hlod {
 
@@ -39,29 +40,33 @@ class Scheduler {
   bool run(std::chrono::milliseconds grace);
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
   using Queues = std::map<std::string, std::list<Job>>;
 
-  void enqueue(const std::string& queue, Job job);
-  void recruit();
-  void take_turns();
-  void watch(Lock& lock);
-  void lead(Lock& lock);
-  void run_next_job(Lock& lock);
-  void wake_leader();
+  void enqueue(const std::string& queue, Job job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void find_watcher() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void serve();
+  void watch(MutexLock& lock) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void lead() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void run_next_job() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void wake_leader() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   EventLoop& loop_;
   const bool synchronous_;
-  std::mutex mutex_;
-  Queues queues_;                       // Each has a job that is ready or running.
-  std::deque<Queues::iterator> ready_;  // They take turns, a job at a time.
-  uint64_t jobs_started_ = 0, unnamed_queues_ = 0;
+  Mutex mutex_;
+  Queues queues_ ABSL_GUARDED_BY(mutex_);  // Each has a job that is ready or running.
+  std::deque<Queues::iterator> ready_ ABSL_GUARDED_BY(mutex_);  // They take turns, a job at a time.
+  uint64_t jobs_started_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t unnamed_queues_ ABSL_GUARDED_BY(mutex_) = 0;
 
-  std::vector<std::thread> threads_;
-  std::thread::id leader_;
-  size_t spare_threads_ = 0, ended_threads_ = 0;
-  bool leader_is_busy_ = false, leader_is_waiting_ = false;
-  bool has_watcher_ = false, watcher_is_asleep_ = false, stopped_ = false;
+  std::vector<ServiceThread> threads_ ABSL_GUARDED_BY(mutex_);
+  std::thread::id leader_ ABSL_GUARDED_BY(mutex_);
+  size_t spare_threads_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t ended_threads_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool leader_is_busy_ ABSL_GUARDED_BY(mutex_) = false;
+  bool leader_is_waiting_ ABSL_GUARDED_BY(mutex_) = false;
+  bool has_watcher_ ABSL_GUARDED_BY(mutex_) = false;
+  bool watcher_is_asleep_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
   std::condition_variable watcher_, spare_, ending_;
 };
 

@@ -41,7 +41,10 @@ Server::Server(const ServerOptions& options, MethodTable methods, Attachments& s
 Server::~Server() = default;
 
 int Server::serve_socket(const Descriptor& listener, const std::string& path) {
-  socket_file_.emplace(path);
+  {
+    const MutexLock lock(mutex_);
+    socket_file_.emplace(path);
+  }
   loop_.accept(listener.get(), [this](int socket) { admit(socket); });
   if (options_.idle_exit.count() > 0) exit_if_idle(UINT64_MAX);
   log(LogLevel::kInfo, "listening on " + path);
@@ -57,6 +60,7 @@ int Server::serve_standard_streams() {
   dup2(STDERR_FILENO, STDOUT_FILENO);  // What a plugin prints must not land among the messages.
   Connection::start(*this, channel, [this, channel](int status) {
     status_ = status;
+    has_client_left_ = true;
     channel->when_sent([this] { stop(); });
   });
   const int status = run();
@@ -92,24 +96,24 @@ void Server::exit_if_idle(uint64_t connections_before) {
 }
 
 void Server::enter(const std::shared_ptr<Connection>& connection) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   connections_.emplace(connection->id(), connection);
 }
 
 void Server::leave(uint64_t connection_id) {
   for (const DocumentKey& key : workspace_.editor_documents(connection_id)) workspace_.close(key);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   connections_.erase(connection_id);
 }
 
 size_t Server::client_count() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return connections_.size();
 }
 
 std::vector<std::shared_ptr<Connection>> Server::connections() {
   std::vector<std::shared_ptr<Connection>> alive;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& [id, connection] : connections_) {
     if (auto held = connection.lock()) alive.push_back(std::move(held));
   }
@@ -121,7 +125,7 @@ void Server::notify_all(std::string_view method, const Json& params) {
 }
 
 void Server::stop_listening() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   socket_file_.reset();
 }
 
@@ -138,7 +142,14 @@ void Server::stop() {
 }
 
 int Server::run() {
-  if (!scheduler_.run(kGrace)) {
+  const bool has_finished = scheduler_.run(kGrace);
+  try {
+    recovery_files_.save({.only_edited = has_client_left_, .waits = true});
+  } catch (const Error& error) {
+    log(LogLevel::kError, error.what());
+    status_ = 1;
+  }
+  if (!has_finished) {
     log(LogLevel::kWarning, "exiting with a request still running");
     std::_Exit(status_);  // Nothing that it uses may be destroyed under it.
   }

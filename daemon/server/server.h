@@ -3,15 +3,16 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "daemon/server/method_table.h"
 #include "daemon/server/scheduler.h"
+#include "daemon/workspace/recovery_files.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/event_loop.h"
 #include "protocol/json.h"
 #include "support/io/socket.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -51,6 +52,7 @@ class Server {
   EventLoop& loop() { return loop_; }
   Scheduler& scheduler() { return scheduler_; }
   Workspace& workspace() { return workspace_; }
+  RecoveryFiles& recovery_files() { return recovery_files_; }
   Attachments& services() { return services_; }
 
   struct Counters {
@@ -73,10 +75,13 @@ class Server {
   Counters counters_;
   std::atomic<int> status_ = 0;
   std::atomic<bool> is_stopped_ = false;
-  std::mutex mutex_;
-  std::map<uint64_t, std::weak_ptr<Connection>> connections_;
-  std::optional<SocketFile> socket_file_;
+  // The one client of `hlod lsp` ended it, and still has any text that it did not edit.
+  std::atomic<bool> has_client_left_ = false;
+  Mutex mutex_;
+  std::map<uint64_t, std::weak_ptr<Connection>> connections_ ABSL_GUARDED_BY(mutex_);
+  std::optional<SocketFile> socket_file_ ABSL_GUARDED_BY(mutex_);
   Workspace workspace_;
+  RecoveryFiles recovery_files_{workspace_};
   EventLoop loop_;
   Scheduler scheduler_;
 };

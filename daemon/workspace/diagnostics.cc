@@ -28,7 +28,7 @@ void keep_first(std::vector<Item>& items, Rank rank) {
 }
 
 // Locating a fault parses its statement again, so the surplus goes first.
-void keep_gravest(const Module& module, std::vector<Fault>& faults) {
+void keep_most_severe(const Module& module, std::vector<Fault>& faults) {
   keep_first(faults, [&](const Fault& fault) {
     const InstructionId id = fault.where.instruction;
     const ComputationId computation = id ? module.parent(id) : fault.where.computation;
@@ -51,7 +51,7 @@ std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
     make_strict(faults);
   }
   const size_t total = diagnostics.size() + faults.size();
-  keep_gravest(unit.module(), faults);
+  keep_most_severe(unit.module(), faults);
   for (const Fault& fault : faults) diagnostics.push_back(unit.document().locate(fault));
   keep_first(diagnostics, [](const Diagnostic& d) { return std::tie(d.severity, d); });
   std::ranges::sort(diagnostics);

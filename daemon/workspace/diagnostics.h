@@ -7,13 +7,13 @@
 namespace hlod {
 
 struct CheckOptions {
-  bool verify = true;  // Otherwise only the parser speaks.
+  bool verify = true;  // Otherwise only the parser's diagnostics.
   bool layout_sensitive = false;
   bool strict = false;  // Unknown opcodes and attributes are errors.
 };
 
 // In the order of the text, with the file's offsets. Past limits::kDiagnostics in a module, the
-// gravest are kept and a last one says how many are not.
+// most severe are kept and a last one says how many are not.
 std::vector<Diagnostic> diagnostics_of(HloFile& file, CheckOptions options = {});
 // Of one module, with its own offsets.
 std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options = {});

@@ -8,7 +8,8 @@
 
 namespace hlod {
 
-// A file's bytes as they were last read. Times and sizes can lie, so only bytes are compared.
+// A file's bytes as they were last read. A file can change and keep its time and size, so only
+// bytes are compared.
 class DiskCopy {
  public:
   explicit DiskCopy(std::string text = {}) : text_(std::move(text)) {}

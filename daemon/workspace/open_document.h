@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "daemon/workspace/hlo_file.h"
@@ -19,12 +22,20 @@ class OpenDocument {
   };
 
   OpenDocument(std::string uri, Owner owner, std::string text, int64_t version)
-      : uri_(std::move(uri)), owner_(owner), file_(std::move(text)), version_(version) {}
+      : uri_(std::move(uri)),
+        owner_(owner),
+        file_(std::move(text)),
+        first_version_(version),
+        version_(version) {}
 
   const std::string& uri() const { return uri_; }  // As the client spelled it.
   Owner owner() const { return owner_; }
+  // The file that `module/open` read, if it was given no text.
+  const std::optional<std::string>& path() const { return path_; }
+  void set_path(std::optional<std::string> path) { path_ = std::move(path); }
   HloFile& file() { return file_; }
   int64_t version() const { return version_; }
+  bool is_edited() const { return version_ != first_version_; }
   // Call after changing the file's text.
   void edited(int64_t version) { version_ = version; }
   // Applies sorted edits, such as those of a pass, as the next version.
@@ -32,13 +43,22 @@ class OpenDocument {
     file_.apply(edits);
     edited(version_ + 1);
   }
+  // The authors are the clients that gave or changed the text. Two are as good as any number.
+  void add_author(uint64_t client) {
+    if (authors_.size() < 2) authors_.insert(client);
+  }
+  bool has_author_besides(uint64_t client) const {
+    return authors_.size() > authors_.count(client);
+  }
   Attachments& attachments() { return attachments_; }
 
  private:
   std::string uri_;
   Owner owner_;
   HloFile file_;
-  int64_t version_;
+  std::optional<std::string> path_;
+  int64_t first_version_, version_;
+  std::set<uint64_t> authors_;
   Attachments attachments_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kBlock = 1024;
 // A shorter line, such as `}`, says little about where in the text it stands.
-constexpr size_t kTellingLine = 16;
+constexpr size_t kShortestAnchorLine = 16;
 
 size_t common_prefix(std::string_view a, std::string_view b) {
   const size_t most = std::min(a.size(), b.size());
@@ -41,7 +41,7 @@ struct LineReader {
     const size_t start = next;
     next = std::min(text.find('\n', start), text.size() - 1) + 1;
     const std::string_view line = text.substr(start, next - start);
-    if (line.size() < kTellingLine) return std::nullopt;
+    if (line.size() < kShortestAnchorLine) return std::nullopt;
     if (const auto match = other.starts.find(line); match != other.starts.end()) {
       return std::pair(start, match->second);
     }

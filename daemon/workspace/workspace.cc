@@ -3,6 +3,8 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
 
 #include "daemon/workspace/disk_copy.h"
 #include "protocol/uri.h"
@@ -22,10 +24,10 @@ std::string read_uri(const std::string& uri) {
   return read_all(open_regular_file(*path, *path).get(), *path);
 }
 
-DocumentSummary summarize(OpenDocument& document) {
+DocumentSummary summarize(const DocumentKey& key, OpenDocument& document) {
   const HloFile& file = document.file();
-  DocumentSummary summary{.uri = document.uri(),
-                          .owner = document.owner(),
+  DocumentSummary summary{.key = key,
+                          .uri = document.uri(),
                           .version = document.version(),
                           .bytes = file.size(),
                           .work = file.work()};
@@ -38,6 +40,14 @@ DocumentSummary summarize(OpenDocument& document) {
 
 }  // namespace
 
+bool is_on_disk(OpenDocument& document) {
+  try {
+    return read_uri(document.uri()) == document.file().text();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 struct Workspace::Entry {
   // What a module from `module/open` was read as.
   struct Saved {
@@ -47,6 +57,7 @@ struct Workspace::Entry {
 
   DocumentKey key;
   // These belong to whoever holds `in_use`, and to the workspace while there are no users.
+  // A lease holds it across scopes, which clang cannot check.
   std::mutex in_use;
   std::unique_ptr<OpenDocument> document;
   std::optional<Saved> saved;
@@ -81,7 +92,7 @@ class Workspace::Lease {
 };
 
 std::shared_ptr<Workspace::Lease> Workspace::lease(const DocumentKey& key, bool create) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   auto found = entries_.find(key);
   if (found == entries_.end()) {
     if (!create) return nullptr;
@@ -95,10 +106,10 @@ std::shared_ptr<Workspace::Lease> Workspace::lease(const DocumentKey& key, bool 
 }
 
 void Workspace::release(Entry& entry) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   memory_ -= std::exchange(entry.summary.memory, 0);
   if (entry.document) {
-    entry.summary = summarize(*entry.document);
+    entry.summary = summarize(entry.key, *entry.document);
     entry.summary.is_unsaved = entry.key.owner != OpenDocument::kBuild &&
                                (!entry.saved || entry.saved->version != entry.summary.version);
     memory_ += entry.summary.memory;
@@ -137,21 +148,32 @@ std::vector<std::unique_ptr<OpenDocument>> Workspace::drop_past_budget() {
   return dropped;
 }
 
-DocumentLock Workspace::open(const DocumentKey& key, const std::string& uri,
-                             std::optional<std::string> text, std::optional<int64_t> version) {
+DocumentLock Workspace::open(const DocumentKey& key, Opening opening) {
   const std::shared_ptr<Lease> held = lease(key, /*create=*/true);
   Entry& entry = held->entry();
-  if (!version) {
-    version = 1 + (entry.document ? entry.document->version()
-                   : entry.saved  ? entry.saved->version
-                                  : 0);
-  }
+  OpenDocument* const old = entry.document.get();
+  const int64_t version = opening.version.value_or(1 + (old           ? old->version()
+                                                        : entry.saved ? entry.saved->version
+                                                                      : 0));
   std::optional<Entry::Saved> saved;
-  if (!text) {
-    text = read_uri(uri);
-    saved = {*version, TextHash()(*text)};
+  if (!opening.text) {
+    opening.text = read_uri(opening.uri);
+    saved = {version, TextHash()(*opening.text)};
   }
-  entry.hold(std::make_unique<OpenDocument>(uri, key.owner, std::move(*text), *version), saved);
+  if (old && !opening.force && old->has_author_besides(opening.client) &&
+      old->file().text() != *opening.text && !is_on_disk(*old)) {
+    throw Error(opening.uri +
+                " has another client's unsaved edits: get them with module/text, or discard them "
+                "with \"force\": true");
+  }
+  auto document =
+      std::make_unique<OpenDocument>(opening.uri, key.owner, std::move(*opening.text), version);
+  if (saved) {
+    document->set_path(path_of_uri(opening.uri));
+  } else {
+    document->add_author(opening.client);
+  }
+  entry.hold(std::move(document), saved);
   return {held, entry.document.get()};
 }
 
@@ -168,6 +190,7 @@ DocumentLock Workspace::find(const DocumentKey& key) {
     entry.hold(
         std::make_unique<OpenDocument>(uri, key.owner, std::move(text), entry.saved->version),
         entry.saved);
+    entry.document->set_path(path_of_uri(uri));
   }
   return entry.document ? DocumentLock(held, entry.document.get()) : nullptr;
 }
@@ -199,7 +222,7 @@ bool Workspace::close(const DocumentKey& key) {
 }
 
 std::vector<DocumentKey> Workspace::editor_documents(uint64_t client) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<DocumentKey> keys;
   const auto end = entries_.lower_bound({OpenDocument::kEditor, client + 1, ""});
   for (auto at = entries_.lower_bound({OpenDocument::kEditor, client, ""}); at != end; ++at) {
@@ -209,18 +232,19 @@ std::vector<DocumentKey> Workspace::editor_documents(uint64_t client) const {
 }
 
 Workspace::Summary Workspace::summary() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   Summary summary{
       .work = work_, .memory = memory_, .memory_budget = memory_budget_, .dropped = dropped_};
   for (const auto& [key, entry] : entries_) {
     const bool is_still_opening = entry->last_use == 0;
-    if (!is_still_opening) summary.documents.push_back(entry->summary);
+    if (!is_still_opening)
+      summary.documents.emplace_back(entry->summary).is_in_use = entry->users > 0;
   }
   return summary;
 }
 
 size_t Workspace::unsaved_count() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::ranges::count_if(entries_,
                                [](const auto& entry) { return entry.second->summary.is_unsaved; });
 }

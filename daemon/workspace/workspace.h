@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "daemon/workspace/open_document.h"
+#include "support/mutex.h"
 
 namespace hlod {
 
@@ -24,14 +24,18 @@ struct DocumentKey {
 
 // A document as of its last use.
 struct DocumentSummary {
+  DocumentKey key;
   std::string uri;
-  OpenDocument::Owner owner = OpenDocument::kDaemon;
   int64_t version = 0;
   size_t bytes = 0, instructions = 0;
   size_t memory = 0;  // An estimate. Zero while it is dropped.
   bool is_unsaved = false;
+  bool is_in_use = false;  // Now.
   WorkCounts work;
 };
+
+// Whether the file that its URI names holds its text.
+bool is_on_disk(OpenDocument& document);
 
 // Any thread may use it. Past the budget it drops the least recently used documents that can be
 // read again from disk, and reads them again when they are next wanted.
@@ -39,10 +43,16 @@ class Workspace {
  public:
   explicit Workspace(size_t memory_budget) : memory_budget_(memory_budget) {}
 
-  // Opens a text, or without one the file that the URI names, in place of any under that key.
-  // The version is by default the next after that one's.
-  DocumentLock open(const DocumentKey& key, const std::string& uri, std::optional<std::string> text,
-                    std::optional<int64_t> version = {});
+  struct Opening {
+    std::string uri;
+    std::optional<std::string> text;  // By default, that of the file that the URI names.
+    std::optional<int64_t> version;   // By default, the one after that of the replaced document.
+    uint64_t client = 0;
+    bool force = false;
+  };
+  // Replaces any document under that key. Throws Error if that would lose what another client
+  // wrote, unless it is forced.
+  DocumentLock open(const DocumentKey& key, Opening opening);
   DocumentLock find(const DocumentKey& key);  // Null if it is not open.
   // The file as it is on disk now. What has changed since the last call is applied as edits.
   DocumentLock load(const std::string& path, const std::string& name_in_messages);
@@ -63,14 +73,16 @@ class Workspace {
 
   std::shared_ptr<Lease> lease(const DocumentKey& key, bool create);
   void release(Entry& entry);
-  std::vector<std::unique_ptr<OpenDocument>> drop_past_budget();
+  std::vector<std::unique_ptr<OpenDocument>> drop_past_budget()
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t memory_budget_;
-  mutable std::mutex mutex_;
-  std::map<DocumentKey, std::shared_ptr<Entry>> entries_;
-  size_t memory_ = 0, dropped_ = 0;
-  uint64_t clock_ = 0;
-  WorkCounts work_;
+  mutable Mutex mutex_;
+  std::map<DocumentKey, std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);
+  size_t memory_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t dropped_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t clock_ ABSL_GUARDED_BY(mutex_) = 0;
+  WorkCounts work_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hlod

@@ -92,7 +92,7 @@ void FileWatcher::read_events(std::set<std::string>& changed) {
 
 std::optional<std::set<std::string>> FileWatcher::wait() {
   std::set<std::string> changed;
-  // Bounded, or a folder that is never quiet would hold back the news for ever.
+  // Bounded, or a folder that is never quiet would delay the result for ever.
   for (int batches = 0; changed.empty() || ++batches < 100;) {
     std::array<pollfd, 2> sources = {{{inotify_.get(), POLLIN, 0}, {stop_.get(), POLLIN, 0}}};
     if (poll(sources.data(), sources.size(), changed.empty() ? -1 : kQuietMilliseconds) == 0) break;

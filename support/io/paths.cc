@@ -5,6 +5,17 @@
 #include <utility>
 
 namespace hlod {
+namespace {
+
+std::string user_folder(const char* xdg_variable, const char* below_home) {
+  for (const auto& [variable, rest] : {std::pair(xdg_variable, ""), {"HOME", below_home}}) {
+    const char* value = std::getenv(variable);
+    if (value != nullptr && value[0] == '/') return std::string(value) + rest + "/hlod";
+  }
+  return "";
+}
+
+}  // namespace
 
 std::string working_directory() { return std::filesystem::current_path(); }
 
@@ -21,13 +32,8 @@ std::string program_path() { return std::filesystem::read_symlink("/proc/self/ex
 
 std::string installation_prefix() { return folder_of(folder_of(program_path())); }
 
-std::string cache_folder() {
-  for (const auto& [variable, rest] :
-       {std::pair("XDG_CACHE_HOME", "/hlod"), {"HOME", "/.cache/hlod"}}) {
-    const char* value = std::getenv(variable);
-    if (value != nullptr && value[0] == '/') return std::string(value) + rest;
-  }
-  return "";
-}
+std::string cache_folder() { return user_folder("XDG_CACHE_HOME", "/.cache"); }
+
+std::string state_folder() { return user_folder("XDG_STATE_HOME", "/.local/state"); }
 
 }  // namespace hlod

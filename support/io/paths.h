@@ -16,5 +16,6 @@ std::string program_path();
 std::string installation_prefix();
 // hlod's folder under XDG_CACHE_HOME or the home folder. It may not exist. Empty if neither is set.
 std::string cache_folder();
+std::string state_folder();  // The same under XDG_STATE_HOME.
 
 }  // namespace hlod

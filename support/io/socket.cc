@@ -20,17 +20,6 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-void make_private_folder(const std::string& path) {
-  struct stat status {};
-  if ((mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) || lstat(path.c_str(), &status) != 0) {
-    throw_system_error("cannot make the folder " + path);
-  }
-  if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-      (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
-    throw Error(path + " must be a folder of your own that no one else can enter (mode 0700)");
-  }
-}
-
 struct Address {
   sockaddr_un value{.sun_family = AF_UNIX};
 
@@ -51,13 +40,28 @@ Descriptor new_socket() {
 
 }  // namespace
 
-std::string default_socket_path() {
-  if (std::string chosen = variable("HLOD_SOCKET"); !chosen.empty()) return chosen;
+void make_private_folder(const std::string& path) {
+  struct stat status {};
+  if ((mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) || lstat(path.c_str(), &status) != 0) {
+    throw_system_error("cannot make the folder " + path);
+  }
+  if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
+    throw Error(path + " must be a folder of your own that no one else can enter (mode 0700)");
+  }
+}
+
+std::string runtime_folder() {
   const std::string runtime = variable("XDG_RUNTIME_DIR");
-  const std::string folder =
+  std::string folder =
       runtime.starts_with('/') ? runtime + "/hlod" : "/tmp/hlod-" + std::to_string(geteuid());
   make_private_folder(folder);
-  return folder + "/daemon.sock";
+  return folder;
+}
+
+std::string default_socket_path() {
+  const std::string chosen = variable("HLOD_SOCKET");
+  return chosen.empty() ? runtime_folder() + "/daemon.sock" : chosen;
 }
 
 Descriptor open_private_file(const std::string& path, int flags) {

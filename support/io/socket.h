@@ -8,9 +8,10 @@
 
 namespace hlod {
 
-// $HLOD_SOCKET, or else `daemon.sock` in a private folder, which this makes or checks:
-// $XDG_RUNTIME_DIR/hlod or /tmp/hlod-UID.
-std::string default_socket_path();
+// Makes a folder of mode 0700, or checks that the one there is the user's and has that mode.
+void make_private_folder(const std::string& path);
+std::string runtime_folder();       // $XDG_RUNTIME_DIR/hlod or /tmp/hlod-UID, made private.
+std::string default_socket_path();  // $HLOD_SOCKET, or else `daemon.sock` there.
 
 // Opens or makes a file beside the socket, where others may be able to write: a link or another
 // user's file is refused. `flags` are those of `open`.

@@ -91,9 +91,32 @@ def test_a_column_past_the_line_means_its_end(editor):
     assert text_of(editor) == SMALL.replace("small", "smaller") + "// end"
 
 
+def test_a_change_past_the_last_line_ends_with_the_text(editor):
+    editor.did_open(URI, SMALL)
+    rest = {"range": {"start": position(1, 0), "end": position(2**31 - 1, 7)}, "text": "// a"}
+    editor.did_change(URI, 2, rest, change(99, 3, 3, "b"), change(0, 15, 10, "m"))
+    assert text_of(editor) == "HloModule m\n// ab"
+
+
+@pytest.mark.parametrize("padding", [0, 100_000])
+def test_a_lone_surrogate_counts_as_one_character(editor, padding):
+    rest = "// \\ud800" + "x" * padding
+    editor.did_open(URI, "/*\ud83d😀\ude00?*/" + SMALL + rest)
+    editor.did_change(URI, 2, change(0, 6, 7, "\udfff"))
+    assert text_of(editor) == "/*\ufffd😀\ufffd\ufffd*/" + SMALL + rest
+
+
+@pytest.mark.parametrize("name", ["manual", "%replicated", "shard_as", "StackFrames", "token"])
+def test_rename_refuses_the_keywords_of_xla(editor, name):
+    editor.did_open(URI, SMALL)
+    at = {"textDocument": DOCUMENT, "position": position(4, 3)}
+    assert "keyword" in editor.error("textDocument/rename", **at, newName=name).message
+
+
 def test_failed_and_stale_changes_change_nothing(editor):
     editor.did_open(URI, SMALL)
-    editor.did_change(URI, 2, change(4, 0, 9, ""), change(99, 0, 0, "x"))
+    editor.did_change(URI, 2, change(4, 0, 9, ""), change(0, 0, 0, 5))
+    assert "open it again" in editor.incoming("window/showMessage")["params"]["message"]
     editor.did_change(URI, 1, change(4, 0, 9, ""))
     assert editor.error("module/edit", uri=URI, changes=[]).code == Code.FAILED
     assert text_of(editor) == SMALL

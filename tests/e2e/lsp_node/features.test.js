@@ -281,8 +281,8 @@ test("a pass that cannot run says why", async (t) => {
   assert.match(action.disabled.reason, new RegExp(`line ${page.at("^%oops").line + 1} has one`));
 });
 
-test("an editor with no capabilities gets commands, flat symbols and plain text", async (t) => {
-  const page = await open(t, MODULE, { capabilities: {} });
+test("an editor that can only apply edits gets commands, flat symbols and plain text", async (t) => {
+  const page = await open(t, MODULE, { capabilities: { workspace: { applyEdit: true } } });
   assert.equal((await page.ask(lsp.DocumentSymbolRequest))[1].containerName, "body");
   assert.match((await page.askAt(lsp.HoverRequest, "%^w =")).contents.value, /^%w: f32/);
   const [command] = await page.actionsAt("%^spare", ["source.hlod.dce"]);
