@@ -62,8 +62,9 @@ bool forwards_state(const Instruction& instruction) {
       {"Sharding", "LocalToGlobalShape", "GlobalToLocalShape", "xla.sdy.LocalToGlobalShape",
        "xla.sdy.GlobalToLocalShape", "xla.sdy.FuncResultSharding"});
   const Opcode opcode = instruction.opcode;
+  if (instruction.operands.empty()) return false;
   return opcode == Opcode::kOptBarrier || opcode == Opcode::kCopy || opcode == Opcode::kDomain ||
-         (!instruction.operands.empty() && is_custom_call_to(instruction, kAnnotations));
+         is_custom_call_to(instruction, kAnnotations);
 }
 
 // Whether the state may go on from there, as in a pipelined loop, which starts an operation in one
@@ -75,21 +76,29 @@ bool may_carry_state(const Instruction& user) {
          user.opcode == kConditional;
 }
 
+InstructionId first_user(const Module& module, InstructionId id) {
+  const auto order = [&](Use use) { return module.order(use.user); };
+  return std::ranges::min(module.uses(id), {}, order).user;
+}
+
 void check_start(Check& check, Opcode done) {
   static constexpr auto kOrderingOnly = std::to_array<std::string_view>({"control_dep"});
   const Module& module = check.module();
-  int64_t users = 0, continuations = 0;
-  InstructionId misfit;
+  int64_t users = 0, continuations = 0, element_readers = 0;
+  InstructionId wrong_user;
+  if (module.uses(check.id()).size() > 1) check.depend_on_distant_instructions();  // Their order.
   for (const Use use : module.uses(check.id())) {
     const Instruction& user = module[use.user];
     if (is_custom_call_to(user, kOrderingOnly)) continue;
     ++users;
+    element_readers += user.opcode == Opcode::kGetTupleElement ? 1 : 0;
     if (use.index == 0 && continues(user.opcode, check.opcode())) {
       ++continuations;
-    } else if (!may_carry_state(user) && (!misfit || module.precedes(use.user, misfit))) {
-      misfit = use.user;
+    } else if (!may_carry_state(user) && (!wrong_user || module.precedes(use.user, wrong_user))) {
+      wrong_user = use.user;
     }
   }
+  if (users > 0 && element_readers == users) wrong_user = first_user(module, check.id());
   const bool is_generic = done == Opcode::kAsyncDone;
   if (users == 0 && module.is_root(check.id())) {
     if (is_send_or_recv(check.opcode())) return;
@@ -102,11 +111,11 @@ void check_start(Check& check, Opcode done) {
         .report(Anchor::kOpcode, Code::kUnpaired, check.opcode(), " must have one user, its ", done,
                 ", but has ", users)
         .unless_broken(module.parent(check.id()));
-  } else if (misfit) {
+  } else if (wrong_user) {
     check
         .report(Anchor::kOpcode, Code::kUnpaired, "the user of ", check.opcode(), " must be ", done,
-                ", found ", module[misfit].opcode)
-        .note(anchor_at(misfit, Anchor::kOpcode), "it is used here");
+                ", found ", module[wrong_user].opcode)
+        .note(anchor_at(wrong_user, Anchor::kOpcode), "it is used here");
   }
 }
 
@@ -116,7 +125,7 @@ InstructionId producer_of_state(const Module& module, InstructionId id) {
   while (true) {
     const Instruction& instruction = module[id];
     const Opcode opcode = instruction.opcode;
-    if (opcode == Opcode::kGetTupleElement) {
+    if (opcode == Opcode::kGetTupleElement && !instruction.operands.empty()) {
       path.push_back(instruction.attributes.integer(Attr::kIndex));
     } else if (opcode == Opcode::kTuple && !path.empty() &&
                static_cast<size_t>(path.back()) < instruction.operands.size()) {

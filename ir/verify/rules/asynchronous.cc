@@ -59,6 +59,7 @@ void expect_bound_when_done(Check& check, const Callee& wrapped) {
 // Whether the start that a done directly follows has left the result for the done to state.
 bool leaves_result_open(Check& check, const Instruction& start, const Shape& result) {
   check.depend_on_distant_instructions();
+  if (start.callees.empty()) return true;
   const Computation& callee = check.module()[start.callees[0]];
   return callee.is_implicit || !callee.root ||
          !equal_ignoring_layout(check.module()[callee.root].shape, result);
@@ -75,9 +76,11 @@ void async_start_rule(Check& check) {
   }
   const Shape& full = wrapped.result();
   const Shape& declared = declared_async_result(check, full);
-  const Shape& result = is_shape_prefix(declared, full, check.exact()) ? declared : full;
+  const bool fits = is_shape_prefix(declared, full, check.exact());
+  const Shape& result = fits ? declared : full;
   if (result.is_unknown()) return;
   async_state_result(check, check.operands(), result);
+  if (!fits || unbound < 0) return;
   if (unbound == 0) expect_aliases_fit(check);
 
   // `op-start` has no computation of its own that later steps could contradict.

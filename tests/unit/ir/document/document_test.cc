@@ -53,8 +53,9 @@ ENTRY %main (p: (f32[], f32[4])) -> f32[] {
   w = while(p), body=step,
       condition=more
   g = get-tuple-element(w), index=0
-  go = ((f32[], f32[]), f32[]) call-start(g, g), to_apply=sum
-  ROOT %done = f32[] call-done(go)
+  go = ((f32[]), ()) call-start(g), to_apply=sum
+  on = ((f32[], f32[]), f32[]) call-update(go, %w#0)
+  ROOT %done = f32[] call-done(on)
 }
 )";
 
@@ -150,6 +151,8 @@ TEST_F(Editing, RepeatedLinesAreReadAsIfTheyCameFirst) {
            "%a = f32[] negate(f32[2] %p)",
            "%a = f32[] negate(%p), metadata={op_name=\"%a\"}",
            "%a = negate(%p)",
+           "%a = f32[] negate(%p#0)",
+           "%a = f32[] negate(%p), sharding={unheard}",
            "%a = f32[] negate(%p), control-predecessors={%p}",
            "%a = f32[] negate(%p) // %a",
            "%a = f32[] negate(%p), unknown=1",

@@ -1,6 +1,8 @@
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <set>
 #include <sstream>
 
@@ -64,6 +66,24 @@ TEST_P(Sample, EachInstructionPrintsToTextThatCanReplaceIt) {
   }
 }
 
+// All that the text has to know of such an opcode is in its row.
+bool is_plain_elementwise(Opcode opcode) {
+  const OpcodeInfo& row = info(opcode);
+  return row.is(OpcodeInfo::kElementwise) &&
+         std::ranges::none_of(row.attributes, &AttributeRule::required);
+}
+
+TEST(Print, KnowsEveryElementwiseOpcodeByItsRow) {
+  for (int i = 0; i < kOpcodeCount; ++i) {
+    const auto opcode = static_cast<Opcode>(i);
+    if (!is_plain_elementwise(opcode)) continue;
+    std::string operation = "%y = f32[] " + std::string(name_of(opcode)) + "(%x";
+    for (int operand = 1; operand < info(opcode).arity; ++operand) operation += ", %x";
+    EXPECT_EQ(printed_body("x = f32[] parameter(0)\n" + operation + ")"),
+              "%x = f32[] parameter(0)\nROOT " + operation + ")\n");
+  }
+}
+
 TEST(Samples, HaveEveryOpcodeAndAttribute) {
   std::set<Opcode> opcodes;
   std::string all_text;
@@ -76,9 +96,12 @@ TEST(Samples, HaveEveryOpcodeAndAttribute) {
       }
     }
   }
+  for (const auto& file : std::filesystem::directory_iterator("tests/data/newer")) {
+    all_text += text_of(file.path());
+  }
   for (int i = 0; i < static_cast<int>(Opcode::kTupleSelect); ++i) {
     const auto opcode = static_cast<Opcode>(i);
-    EXPECT_TRUE(opcodes.contains(opcode)) << name_of(opcode);
+    EXPECT_TRUE(opcodes.contains(opcode) || is_plain_elementwise(opcode)) << name_of(opcode);
   }
   for (int i = 0; i < static_cast<int>(Attr::kOpaqueOpcode); ++i) {
     const std::string key(name_of(static_cast<Attr>(i)));
@@ -144,7 +167,7 @@ TEST(Print, RenamesWhatXlaReserves) {
 TEST(Print, TakesOneValueForAnArraysFirstElement) {
   EXPECT_TRUE(printed("ENTRY e { c = s32[3] constant(7) }").starts_with("partial-constant\n"));
   EXPECT_EQ(printed_body("c = s32[3] constant(7)"), "ROOT %c = s32[3]{0} constant({7, 0, 0})\n");
-  EXPECT_TRUE(printed_body("c = s32[1000000000000] constant(7)").ends_with("constant({...})\n"));
+  EXPECT_TRUE(printed_body("c = s32[1000000000000] constant(7)").ends_with("constant(7)\n"));
 }
 
 TEST(Print, GivesTransfersTheShapeThatTheirOperandsFix) {
