@@ -107,14 +107,33 @@ Header take_header(std::string_view& bytes) {
   return header;
 }
 
-void check_items(std::string_view items, ElementType type) {
-  const std::string wanted = item_name(numpy_kind(type), type);
-  // ml_dtypes saves some of its 8-bit floats as floats rather than as void.
-  const bool is_narrow_float = is_float(type) && items == "f1" && byte_width(type) == 1;
-  if (items == wanted || items == item_name('V', type) || is_narrow_float) return;
+// Void items do not say what they are, so they stand only for the types that NumPy lacks.
+void check_items(std::string_view descriptor, std::string_view items, ElementType type) {
+  const std::string wanted = item_name(numpy_kind(type), type), name(name_of(type));
+  // ml_dtypes saves f8e5m2 as "<f1" and its other types as "<V1". A view as void is "|V1".
+  if (type == ElementType::kF8E5M2 && descriptor == "<V1")
+    throw Error("ml_dtypes saved it from another 8-bit type than f8e5m2");
+  if (items == wanted || (type == ElementType::kF8E5M2 && items == "f1")) return;
   constexpr size_t kShown = 16;
-  throw Error(absl::StrCat("its items are ", quote(items.substr(0, kShown)), ", but ",
-                           std::string(name_of(type)), " needs ", quote(wanted)));
+  const char* meaning = items == "V2"   ? ", as bf16 is saved"
+                        : items == "f1" ? ", as f8e5m2 is saved"
+                                        : "";
+  throw Error(absl::StrCat("its items are ", quote(items.substr(0, kShown)), meaning, ", but ",
+                           name, " needs ", quote(wanted)));
+}
+
+// The unused bits of a sub-byte item are zero, or repeat its sign.
+void check_narrow_items(std::string_view data, ElementType type) {
+  if (bit_width(type) >= 8) return;
+  for (const char item : data) {
+    const auto bits = static_cast<uint8_t>(item);
+    if (bits >> bit_width(type) == 0 ||
+        (is_signed_integer(type) && wrap_integer(type, bits) == static_cast<int8_t>(item))) {
+      continue;
+    }
+    throw Error(absl::StrCat("it has the byte 0x", absl::Hex(bits), ", which is no ",
+                             std::string(name_of(type))));
+  }
 }
 
 void swap_bytes(Literal& array) {
@@ -130,7 +149,7 @@ Literal read_npy(std::string_view bytes, ElementType type) {
   std::string_view items = *header.items;
   const bool is_big_endian = items.starts_with('>');
   if (items.find_first_of("<>|=") == 0) items.remove_prefix(1);
-  check_items(items, type);
+  check_items(*header.items, items, type);
 
   Ints sizes = *header.sizes;
   if (header.is_fortran_order) std::ranges::reverse(sizes);
@@ -140,6 +159,7 @@ Literal read_npy(std::string_view bytes, ElementType type) {
     throw Error(
         absl::StrCat("its header promises ", wanted, " bytes of data, but it has ", bytes.size()));
   }
+  check_narrow_items(bytes, type);
   Literal array(shape);
   std::ranges::copy(std::as_bytes(std::span(bytes)), array.bytes().begin());
   if (is_big_endian) swap_bytes(array);

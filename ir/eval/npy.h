@@ -9,7 +9,7 @@
 namespace hlod {
 
 // Reads versions 1 to 3, in either byte order and in C or Fortran order. The items must be of
-// `type`; void items of its width stand for any type. Throws Error, and allocates no more than
+// `type`, or void items of its width if NumPy lacks it. Throws Error, and allocates no more than
 // the bytes given.
 Literal read_npy(std::string_view bytes, ElementType type);
 

@@ -148,6 +148,29 @@ TEST(Npy, ReadsEveryVersionAndOrder) {
   EXPECT_EQ(summarize(read_npy(npy("{'descr': '|V1', 'shape': ()}", "\x0f"), kS4)), "s4[] -1");
 }
 
+// The descriptors are those that NumPy writes for ml_dtypes' arrays, and for views of them as void.
+TEST(Npy, TakesVoidItemsOnlyForTypesThatNumpyLacks) {
+  const auto read = [](const std::string& items, const std::string& data, ElementType type) {
+    return summarize(read_npy(npy("{'descr': '" + items + "', 'shape': ()}", data), type));
+  };
+  EXPECT_EQ(read("<V2", "\x80?", kBF16), "bf16[] 1");
+  EXPECT_EQ(read("<f1", "<", kF8E5M2), "f8e5m2[] 1");
+  EXPECT_EQ(read("|V1", "<", kF8E5M2), "f8e5m2[] 1");
+  EXPECT_EQ(read("<V1", "8", kF8E4M3FN), "f8e4m3fn[] 1");
+  EXPECT_EQ(read("<V1", "(", kF6E2M3FN), "f6e2m3fn[] -1");
+  EXPECT_EQ(read("|V1", "\xff", kS4), "s4[] -1");
+  for (const ElementType type : {kF16, kS16, kU16})
+    expect_error([&] { read("<V2", "\x80?", type); }, "as bf16 is saved");
+  for (const ElementType type : {kPred, kS8, kU8})
+    expect_error([&] { read("<V1", "8", type); }, "its items are \"V1\"");
+  for (const ElementType type : {kF8E4M3FN, kF8E5M2FNUZ, kF4E2M1FN})
+    expect_error([&] { read("<f1", "<", type); }, "as f8e5m2 is saved");
+  for (const ElementType type : {kS4, kU4, kF4E2M1FN, kF6E3M2FN})
+    expect_error([&] { read("<V1", "\xb8", type); }, "the byte 0xb8");
+  expect_error([&] { read("<V1", "8", kF8E5M2); }, "another 8-bit type");
+  expect_error([&] { read("|V4", "1234", kF32); }, "f32 needs");
+}
+
 TEST(Npy, NamesWhatIsWrong) {
   for (const auto& [file, message] : std::initializer_list<std::array<std::string, 2>>{
            {"1, 2, 3", "not an .npy file"},
