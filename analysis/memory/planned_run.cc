@@ -1,6 +1,9 @@
 #include "analysis/memory/planned_run.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
+#include <vector>
 
 #include "ir/eval/indexing.h"
 #include "ir/eval/interpreter.h"
@@ -24,9 +27,9 @@ class Memory {
 
   Literal load(const Reference& at) {
     const Ints order = eval::major_to_minor(at.shape);
-    Literal lying(Shape::array(at.shape.type(), eval::pick(at.shape.dimensions(), order)));
-    std::ranges::copy(bytes(at), lying.bytes().begin());
-    return eval::transposed(lying, eval::inverse_permutation(order));
+    Literal physical(Shape::array(at.shape.type(), eval::pick(at.shape.dimensions(), order)));
+    std::ranges::copy(bytes(at), physical.bytes().begin());
+    return eval::transposed(physical, eval::inverse_permutation(order));
   }
 
   void store(const Reference& at, const Literal& array) {
@@ -34,6 +37,7 @@ class Memory {
       throw Error("a plan has no place for " + array.shape().text_without_layout() + " in " +
                   at.shape.text_without_layout());
     }
+    if (is_read_only(plan_.buffer_of_value[at.value.index])) return;
     std::ranges::copy(eval::transposed(array, eval::major_to_minor(at.shape)).bytes(),
                       bytes(at).begin());
   }
@@ -60,11 +64,20 @@ class Memory {
   }
 
   void poison(uint32_t buffer) {
+    if (is_read_only(buffer)) return;
     const PlannedBuffer& dead = plan_.plan.buffers[buffer];
     std::ranges::fill(bytes(dead, 0, dead.bytes), kPoison);
   }
 
+  // From now on, what is written to a constant's allocation is lost.
+  void protect_constants() { are_constants_protected_ = true; }
+
  private:
+  bool is_read_only(uint32_t buffer) const {
+    return are_constants_protected_ &&
+           plan_.plan.allocations[plan_.plan.buffers[buffer].allocation].is_constant;
+  }
+
   std::span<std::byte> bytes(const PlannedBuffer& buffer, int64_t offset, int64_t size) {
     std::vector<std::byte>& allocation = allocations_[buffer.allocation];
     if (offset + size > buffer.bytes || buffer.offset + buffer.bytes > std::ssize(allocation)) {
@@ -80,6 +93,7 @@ class Memory {
 
   const ExecutablePlan& plan_;
   std::vector<std::vector<std::byte>> allocations_;
+  bool are_constants_protected_ = false;
 };
 
 class Runner {
@@ -94,9 +108,9 @@ class Runner {
     for (uint32_t i = 0; i < plan.plan.buffers.size(); ++i) {
       const std::vector<Lifetime>& lifetimes = plan.plan.buffers[i].lifetimes;
       for (size_t n = 0; n < lifetimes.size(); ++n) {
-        const bool goes_on =
+        const bool continues =
             n + 1 < lifetimes.size() && lifetimes[n + 1].begin == lifetimes[n].end + 1;
-        if (!goes_on) dying_[lifetimes[n].end].push_back(i);
+        if (!continues) dying_[lifetimes[n].end].push_back(i);
       }
     }
   }
@@ -107,6 +121,7 @@ class Runner {
       memory_.store(parameters, argument, [](const Reference&) { return true; });
     }
     for (const TraceStep::Range constant : trace_.constants) store_constant(trace_.at(constant));
+    memory_.protect_constants();
     for (uint32_t step = 0; step < trace_.steps.size();) step = execute(step);
     std::span<const Reference> results = trace_.at(trace_.results);
     return memory_.load(results);
@@ -142,8 +157,8 @@ class Runner {
     return number + 1;
   }
 
-  // A real kernel writes its results while it reads its operands. So those that it does not use
-  // up first are read only after the results' buffers have been spoilt.
+  // A real kernel writes its results while it reads its operands. So an operand that it does not
+  // consume first is read only after the results' buffers have been poisoned.
   void operate(uint32_t number) {
     const TraceStep& step = trace_.steps[number];
     const auto is_written = [&](const Reference& node) {
@@ -188,6 +203,40 @@ class Runner {
 };
 
 }  // namespace
+
+ExecutablePlan plan_as_written(const Analyses& analyses) {
+  ExecutablePlan result{trace_module(analyses, WrittenCopies::kKeep)};
+  const Trace& trace = result.trace;
+  std::vector<uint32_t>& buffers = result.buffer_of_value;
+  buffers.resize(trace.values.size());
+  std::iota(buffers.begin(), buffers.end(), 0);
+  const auto find = [&](uint32_t value) {
+    while (buffers[value] != value) value = buffers[value] = buffers[buffers[value]];
+    return value;
+  };
+  const auto join = [&](ValueId a, ValueId b) {
+    const uint32_t root = find(a.index);
+    buffers[root] = find(b.index);
+  };
+  for (const auto& [a, b] : trace.ties) join(a, b);
+  for (const TracedCopy& copy : trace.copies) {
+    if (!copy.from.view) join(copy.from.value, copy.to.value);
+  }
+
+  MemoryPlan& plan = result.plan;
+  plan.allocations.resize(buffers.size());
+  plan.buffers.resize(buffers.size());
+  for (uint32_t value = 0; value < buffers.size(); ++value) {
+    const uint32_t buffer = buffers[value] = find(value);
+    const TracedValue& traced = trace.values[value];
+    Allocation& allocation = plan.allocations[buffer];
+    allocation.bytes = std::max(allocation.bytes, traced.bytes);
+    allocation.is_constant |=
+        traced.kind == TracedValue::kConstant || traced.kind == TracedValue::kParameter;
+    plan.buffers[buffer] = {.allocation = buffer, .bytes = allocation.bytes};
+  }
+  return result;
+}
 
 Literal run_planned(const Module& module, const ExecutablePlan& plan,
                     std::span<const Literal> arguments, EvaluationContext& context) {

@@ -87,7 +87,8 @@ void Workbench::show() {
   if (!result.changed || !options_.validate) return;
 
   // A run of its own, so that the diff does not wait for the evaluator.
-  PassResult checked = run_passes(*file_, pipeline, {.validate = true, .limits = options_.limits});
+  PassResult checked = run_passes(
+      *file_, pipeline, {.validate = true, .allow_unchecked = true, .limits = options_.limits});
   for (PassReport& report : checked.reports) report.log.clear();
   environment_.out(render_reports(checked));
 }

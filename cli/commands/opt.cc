@@ -1,3 +1,4 @@
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 
 #include "cli/commands/commands.h"
@@ -29,6 +30,19 @@ Pipeline pipeline_from(const Arguments& arguments, const PassTable& table) {
   }
 }
 
+std::optional<double> tolerance_from(const Arguments& arguments) {
+  for (const std::string option : {"--tolerance", "--allow-unchecked"}) {
+    if (arguments.has(option) && !arguments.has("--validate"))
+      throw UsageError(option + " needs --validate");
+  }
+  if (!arguments.has("--tolerance")) return std::nullopt;
+  double tolerance = 0;
+  if (absl::SimpleAtod(arguments.value("--tolerance"), &tolerance) && tolerance >= 0 &&
+      tolerance < 1)
+    return tolerance;
+  throw UsageError("--tolerance takes a number from 0 to below 1, such as 1e-5");
+}
+
 ExitStatus opt(const Arguments& arguments, Environment& environment) {
   const PassTable table = passes_from(arguments, environment);
   if (arguments.has("--list-passes")) {
@@ -46,6 +60,8 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
                                         .text = !diff,
                                         .remarks = arguments.has("--remarks"),
                                         .validate = arguments.has("--validate"),
+                                        .allow_unchecked = arguments.has("--allow-unchecked"),
+                                        .tolerance = tolerance_from(arguments),
                                         .limits = limits_from(arguments)});
   const auto name = [&] { return environment.name_of(arguments.value("FILE")); };
   if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
@@ -89,6 +105,11 @@ Command opt_command() {
                {.name = "--time-passes", .help = "Say how long each pass took"},
                {.name = "--fixed-point", .help = "Repeat the passes until they change nothing"},
                {.name = "--validate", .help = "Evaluate before and after each pass, and compare"},
+               {.name = "--allow-unchecked",
+                .help = "With --validate, accept rewrites that cannot be checked"},
+               {.name = "--tolerance",
+                .value_name = "REL",
+                .help = "With --validate, let floats differ by this share"},
                {.name = "--split-input-file",
                 .help = "As in hlo-opt; '// -----' always separates modules"},
                time_limit_parameter(),

@@ -77,12 +77,23 @@ Pipeline pipeline_from(Field passes, const PassTable& table) {
   }
 }
 
+std::optional<double> tolerance_from(Field field) {
+  if (!field) return std::nullopt;
+  const auto* real = field.json().get_if<double>();
+  const auto* whole = field.json().get_if<int64_t>();
+  if (real && *real >= 0 && *real < 1) return *real;
+  if (whole && *whole == 0) return 0;
+  field.refuse("a number from 0 to below 1");
+}
+
 PassResult run_for(Call& call, const Pipeline& pipeline, bool apply) {
   try {
     return run_passes(call.file(), pipeline,
                       {.edits = true,
                        .remarks = true,
                        .validate = call.params()["validate"].boolean_or(false),
+                       .allow_unchecked = call.params()["allowUnchecked"].boolean_or(false),
+                       .tolerance = tolerance_from(call.params()["tolerance"]),
                        .will_apply = apply,
                        .limits = plugins(call).limits(),
                        .cancelled = &call.cancelled()});

@@ -1,5 +1,7 @@
 #include "ir/eval/arithmetic.h"
 
+#include <absl/numeric/int128.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -109,6 +111,8 @@ uint64_t integer_arithmetic(Opcode opcode, ElementType type, int64_t a, int64_t 
     case kImag: return 0;
     case kMaximum: return is_less ? y : x;
     case kMinimum: return is_less ? x : y;
+    case kMulhi:
+      return absl::Uint128Low64((is_signed ? absl::uint128(absl::int128(a) * b) : absl::uint128(x) * y) >> width);
     case kMultiply: return x * y;
     case kNegate: return -x;
     case kNot: return ~top_aligned >> unused;

@@ -13,6 +13,9 @@ Literal reinterpret(const Literal& array, int64_t from_bits, const Shape& shape,
   if (shape.element_count() * to_bits > array.shape().element_count() * from_bits) {
     throw Error("its result has more bits than its operand");
   }
+  // Six bits do not divide a byte.
+  if (from_bits != to_bits && std::max(from_bits, to_bits) % std::min(from_bits, to_bits) != 0)
+    throw Error("the width of one type is no multiple of the other's");
   Literal result(shape);
   const auto bit_at = [&](int64_t bit) {
     if (from_bits < 8) return array.bytes()[bit / from_bits] >> bit % from_bits & std::byte{1};

@@ -73,8 +73,10 @@ Difference compare_elements(const std::string& what, const Literal& before, cons
   return text;
 }
 
-Difference compare_values(const std::string& what, const Literal& before, const Literal& after,
-                          double tolerance) {
+}  // namespace
+
+std::optional<std::string> describe_difference(const std::string& what, const Literal& before,
+                                               const Literal& after, double tolerance) {
   if (!equal_ignoring_layout(before.shape(), after.shape())) {
     return absl::StrCat(what, " was ", before.shape().text_without_layout(), " and is now ",
                         after.shape().text_without_layout());
@@ -83,13 +85,11 @@ Difference compare_values(const std::string& what, const Literal& before, const 
   return compare_elements(what, before, after, tolerance, index);
 }
 
-}  // namespace
-
-std::optional<std::string> describe_difference(const Outcome& before, const Outcome& after,
-                                               double tolerance) {
+std::optional<std::string> describe_difference(std::span<const Effect> before,
+                                               std::span<const Effect> after, double tolerance) {
   std::map<std::string, std::array<std::vector<const Literal*>, 2>> queues;
-  for (const Effect& effect : before.effects) queues[effect.queue][0].push_back(&effect.value);
-  for (const Effect& effect : after.effects) queues[effect.queue][1].push_back(&effect.value);
+  for (const Effect& effect : before) queues[effect.queue][0].push_back(&effect.value);
+  for (const Effect& effect : after) queues[effect.queue][1].push_back(&effect.value);
   for (const auto& [queue, values] : queues) {
     const auto& [old_values, new_values] = values;
     if (old_values.size() != new_values.size()) {
@@ -97,12 +97,12 @@ std::optional<std::string> describe_difference(const Outcome& before, const Outc
                           " and is now ", new_values.size());
     }
     for (size_t i = 0; i < old_values.size(); ++i) {
-      if (Difference found = compare_values(absl::StrCat("value ", i, " of ", queue),
-                                            *old_values[i], *new_values[i], tolerance))
+      if (Difference found = describe_difference(absl::StrCat("value ", i, " of ", queue),
+                                                 *old_values[i], *new_values[i], tolerance))
         return found;
     }
   }
-  return compare_values("the result", before.result, after.result, tolerance);
+  return std::nullopt;
 }
 
 std::string summarize(const Literal& value) {

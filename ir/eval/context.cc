@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "ir/eval/sample_values.h"
@@ -27,8 +28,19 @@ void Budget::hold(double bytes) {
   bytes_ += bytes;
 }
 
-void Budget::fail_steps() const {
-  throw Error(absl::StrFormat("the work is above the limit of %d steps", limits_.steps));
+void Budget::check_steps() {
+  constexpr double kStepsPerReport = 1 << 14;
+  const auto limit = static_cast<double>(limits_.steps);
+  if (steps_ > limit)
+    throw Error(absl::StrFormat("the work is above the limit of %d steps", limits_.steps));
+  next_check_ = std::min(limit, steps_ + kStepsPerReport);
+  const auto unreported = static_cast<int64_t>(steps_ - reported_steps_);
+  reported_steps_ += static_cast<double>(unreported);
+  if (limits_.on_progress) limits_.on_progress(unreported);
+}
+
+std::string EvaluationContext::on_this_device(const std::string& name) const {
+  return devices_.count() == 1 ? name : absl::StrFormat("%s on device %d", name, devices_.current);
 }
 
 Literal EvaluationContext::take(const std::string& queue, const Shape& shape) {
@@ -44,17 +56,19 @@ void EvaluationContext::put(const std::string& queue, Literal value) {
   const double bytes = value_bytes(value.shape());
   budget_.spend(bytes);
   budget_.hold(bytes + static_cast<double>(2 * sizeof(Effect) * value.shape().node_count()));
-  effects_.push_back({queue, std::move(value)});
+  effects_.push_back({on_this_device(queue), std::move(value)});
 }
 
 uint64_t EvaluationContext::next_seed(const std::string& stream) {
-  uint64_t seed = Random(seed_).bits() + stream_positions_[stream]++;
-  for (const char c : stream) seed = Random(seed).bits() + static_cast<unsigned char>(c);
+  const std::string name = on_this_device(stream);
+  uint64_t seed = Random(seed_).bits() + stream_positions_[name]++;
+  for (const char c : name) seed = Random(seed).bits() + static_cast<unsigned char>(c);
   return seed;
 }
 
 uint64_t EvaluationContext::advance_rng_state(uint64_t delta) {
-  return std::exchange(rng_state_, rng_state_ + delta);
+  uint64_t& state = rng_states_[devices_.current];
+  return std::exchange(state, state + delta);
 }
 
 }  // namespace hlod

@@ -1,6 +1,8 @@
 // The dots and convolution. They put their operands in a standard order, sum in a wide type, and
 // round once.
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "ir/core/attribute_views.h"
@@ -159,6 +161,46 @@ void saturate(std::vector<uint64_t>& sums, ElementType type) {
     sum = std::clamp(static_cast<int64_t>(sum), lowest_integer(type), highest_integer(type));
 }
 
+// Operand `side` of a convolution, with the zeros that its sparsity leaves out.
+Value dense_operand(const Operation& op, int64_t side) {
+  const std::optional<Sparsity> sparsity = sparsity_of(op.attributes(), side);
+  if (!sparsity) return op.operands[side];
+  const auto [stored, block, dimension, stride, indices] = *sparsity;
+  if (stored != 1 || stride != 1)
+    throw Error("only one element of each contiguous block may be stored");
+  const Literal& values = op.operand(side);
+  Ints sizes = values.shape().dimensions();
+  if (indices < 2 || indices >= std::ssize(op.operands) ||
+      op.operand(indices).shape().dimensions() != sizes || dimension < 0 ||
+      dimension >= std::ssize(sizes) || block < 1) {
+    throw Error("its sparsity does not match its operands");
+  }
+  op.budget.require(value_bytes(values.shape()) * static_cast<double>(block));
+  const int64_t inner = strides_of(sizes)[dimension];
+  sizes[dimension] *= block;
+  Literal dense(Shape::array(values.shape().type(), sizes));
+  const ElementReader reader(values);
+  const ElementWriter writer(dense);
+  for (int64_t i = 0; i < values.shape().element_count(); ++i) {
+    const int64_t position = index_at(op.operand(indices), i);
+    if (position < 0 || position >= block) throw Error("a sparse index is outside its block");
+    writer.set((i / inner * block + position) * inner + i % inner, reader[i]);
+  }
+  return Value::own(std::move(dense), op.budget);
+}
+
+// The verifier assumes that a kernel is sparse along its input features, whatever it says.
+void check_dense_shapes(const Operation& op, const Shape& input, const Shape& kernel,
+                        const ConvolutionDimensions& labels) {
+  Ints expected = op.operand(1).shape().dimensions();
+  expected[labels.kernel_input_feature] =
+      input.dimension(labels.input_feature) / op.attributes().integer(Attr::kFeatureGroupCount, 1);
+  Ints stored = input.dimensions();
+  stored[labels.input_feature] = op.operand(0).shape().dimension(labels.input_feature);
+  if (kernel.dimensions() != expected || stored != op.operand(0).shape().dimensions())
+    throw Error("its sparsity does not match its operands");
+}
+
 Ints spatial_between(int64_t first, IntSpan spatial, int64_t last) {
   return joined({{&first, 1}, spatial, {&last, 1}});
 }
@@ -173,7 +215,11 @@ Literal run_scaled_dot(const Operation& op) {
 }
 
 Literal run_convolution(const Operation& op) {
-  const Shape &input = op.operand(0).shape(), &kernel = op.operand(1).shape();
+  const std::string_view kind = op.attributes().text(Attr::kConvolutionKind);
+  if (kind == "dgrad" || kind == "wgrad")
+    throw Error("only a backend knows what its kind computes");
+  const Value lhs = dense_operand(op, 0), rhs = dense_operand(op, 1);
+  const Shape &input = lhs.array().shape(), &kernel = rhs.array().shape();
   if (input.element_count() == 0 || kernel.element_count() == 0) return Literal(op.shape);
   const ConvolutionDimensions labels = convolution_dimensions_of(op.attributes());
   const int64_t batch_groups = op.attributes().integer(Attr::kBatchGroupCount, 1);
@@ -184,6 +230,7 @@ Literal run_convolution(const Operation& op) {
   const int64_t group_inputs = kernel.dimension(labels.kernel_input_feature);
   const int64_t groups = std::max(batch_groups, feature_groups), group_outputs = outputs / groups;
   const Ints input_sizes = pick(input.dimensions(), labels.input_spatial);
+  if (op.attributes().has(Attr::kSparsityConfig)) check_dense_shapes(op, input, kernel, labels);
   const Ints output_sizes = pick(op.shape.dimensions(), labels.output_spatial);
   const int64_t input_pixels = product(input_sizes), output_pixels = product(output_sizes);
   const Ints output_order =
@@ -195,11 +242,11 @@ Literal run_convolution(const Operation& op) {
 
   return in_wide_type(op, [&]<typename Number>(Number) {
     const auto image = widened<Number>(transposed(
-        op.operand(0),
+        lhs.array(),
         spatial_between(labels.input_batch, labels.input_spatial, labels.input_feature)));
     const auto weights = widened<Number>(transposed(
-        op.operand(1), joined({labels.kernel_spatial,
-                               Ints{labels.kernel_input_feature, labels.kernel_output_feature}})));
+        rhs.array(), joined({labels.kernel_spatial,
+                             Ints{labels.kernel_input_feature, labels.kernel_output_feature}})));
     std::vector<Number> sums(op.shape.element_count());
     for_each_window(op, input_sizes, output_sizes, [&](int64_t pixel, std::span<const Tap> taps) {
       op.budget.spend(steps_per_tap * static_cast<double>(taps.size()));

@@ -1,6 +1,7 @@
 #include "ir/eval/evaluator.h"
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/eval/interpreter.h"
@@ -45,6 +46,7 @@ Literal evaluate_one(const Module& module, InstructionId id,
   if (!equal_ignoring_layout(result.shape(), instruction.shape)) {
     throw EvaluationError(id, "%" + instruction.name + " has a dynamic dimension below its bound");
   }
+  context.budget().check_steps();
   return result;
 }
 
@@ -73,13 +75,14 @@ Literal evaluate(const Module& module, ComputationId computation,
   std::vector<Value> values;
   for (size_t i = 0; i < arguments.size(); ++i)
     values.push_back(checked_input(arguments[i], module[parameters[i]]));
-  const Value result = Interpreter(module, context).call(computation, values);
+  const Value result = Interpreter(module, context).call(computation, std::move(values));
+  context.budget().check_steps();
   return result.to_literal(module[module[computation].root].shape, context.budget());
 }
 
 Literal evaluate(const Module& module, ComputationId computation,
                  std::span<const Literal> arguments, EvaluationLimits limits) {
-  EvaluationContext context(limits);
+  EvaluationContext context(std::move(limits));
   return evaluate(module, computation, arguments, context);
 }
 
@@ -90,7 +93,7 @@ Literal evaluate_instruction(const Module& module, InstructionId id,
 
 Literal evaluate_instruction(const Module& module, InstructionId id,
                              std::span<const Literal* const> operands, EvaluationLimits limits) {
-  EvaluationContext context(limits);
+  EvaluationContext context(std::move(limits));
   return evaluate_one(module, id, operands, context, Interpreter::Mode::kPureOnly);
 }
 

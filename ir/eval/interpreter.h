@@ -1,18 +1,20 @@
-// Runs computations: what runs in which order, control flow, and when a value dies.
+// Runs computations on one device: control flow, and the choice of a kernel.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <memory>
+#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "ir/core/module.h"
 #include "ir/eval/context.h"
 #include "ir/eval/operation.h"
+#include "ir/eval/plan.h"
 #include "ir/eval/value.h"
 
 namespace hlod::eval {
+
+// What dispatching and allocating cost, beside an operation on one element.
+inline constexpr double kStepsPerInstruction = 16;
 
 // Whether its operands alone decide what it does. Its callees are not looked at.
 bool is_pure(const Instruction& instruction);
@@ -26,25 +28,18 @@ class Interpreter {
   enum class Mode : uint8_t { kAnything, kPureOnly };
 
   Interpreter(const Module& module, EvaluationContext& context, Mode mode = Mode::kAnything);
-  ~Interpreter();
 
   EvaluationContext& context() { return context_; }
+  Plans& plans() { return plans_; }
 
   // These throw EvaluationError.
-  Value call(ComputationId computation, std::span<const Value> arguments);
+  Value call(ComputationId computation, std::vector<Value> arguments);
   Value apply(InstructionId id, std::span<const Value> operands);
 
   // Gives an array the float type that the instruction declares, as mixed precision asks.
   Value as_declared(Value value, const Instruction& instruction);
 
  private:
-  struct Plan;
-  class CallDepth;
-
-  const Plan& plan_of(ComputationId computation);
-  std::unique_ptr<Plan> make_plan(ComputationId computation);
-  bool has_effects(const Instruction& instruction);
-
   Value dispatch(const Operation& op);
   Value run_conditional(const Operation& op);
   Value run_while(const Operation& op);
@@ -53,7 +48,7 @@ class Interpreter {
   EvaluationContext& context_;
   Mode mode_;
   int depth_ = 0;
-  absl::flat_hash_map<ComputationId, std::unique_ptr<Plan>> plans_;
+  Plans plans_;
 };
 
 }  // namespace hlod::eval

@@ -10,6 +10,11 @@ namespace hlod::eval {
 
 class Interpreter;
 
+// While it runs, a buffer is the array that it holds.
+inline const Shape& held_shape(const Shape& shape) {
+  return shape.is_buffer() ? shape.buffer_contents() : shape;
+}
+
 struct Operation {
   Interpreter& interpreter;
   const Module& module;
@@ -92,14 +97,18 @@ Value run_dynamic(Kernel kernel, const Operation& op);
 Literal run_dynamic_reshape(const Operation& op);
 Literal run_get_dimension_size(const Operation& op);
 Literal run_set_dimension_size(const Operation& op);
-// collectives.cc
-Value run_collective(const Operation& op);
+// asynchronous.cc
+Value run_async_step(const Operation& op);
+// Whether a start has all its operands and declares its whole result, as later steps may do
+// instead.
+bool runs_at_start(const Module& module, const Instruction& start);
 // queues.cc
 Value run_queue_operation(const Operation& op);
 // scan.cc
 Value run_scan(const Operation& op);
 // custom_calls.cc
 Value run_custom_call(const Operation& op);
+bool is_known_custom_call(const Instruction& instruction);
 
 // Checks that a new value would fit, and spends a step on each of its elements.
 void claim(Budget& budget, const Shape& shape);

@@ -99,7 +99,7 @@ void ScalarFunction::interpret() {
     ElementWriter(scalar).set(0, registers_[i]);
     arguments.push_back(Value::own(std::move(scalar), op_.budget));
   }
-  const Value value = op_.interpreter.call(computation_, arguments);
+  const Value value = op_.interpreter.call(computation_, std::move(arguments));
   for (size_t i = 0; i < results_.size(); ++i) {
     const Literal& scalar = (value.is_tuple() ? value.element(i) : value).array();
     results_[i] =

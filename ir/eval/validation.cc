@@ -1,41 +1,21 @@
 #include "ir/eval/validation.h"
 
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "ir/core/element_codec.h"
-#include "ir/eval/evaluator.h"
+#include "ir/eval/device_groups.h"
 #include "ir/eval/validation/blame.h"
-#include "ir/eval/validation/regions.h"
 #include "ir/eval/validation/snapshot.h"
+#include "ir/eval/validation/translator.h"
 #include "ir/eval/validation/trials.h"
 
-namespace hlod {
+namespace hlod::eval {
 namespace {
-
-using eval::find_wrong_rewrite;
-using eval::Snapshot;
-
-class WholeModule : public eval::Subject {
- public:
-  WholeModule(const Module& before, const Module& after) : before_(before), after_(after) {}
-
-  std::vector<const Instruction*> inputs() const override {
-    std::vector<const Instruction*> parameters;
-    for (const InstructionId id : before_.parameters(before_.entry()))
-      parameters.push_back(&before_[id]);
-    return parameters;
-  }
-
-  Literal run(Version version, std::span<const Literal> inputs,
-              EvaluationContext& context) const override {
-    const Module& module = version == Version::kBefore ? before_ : after_;
-    return evaluate(module, module.entry(), inputs, context);
-  }
-
- private:
-  const Module &before_, &after_;
-};
 
 // A result is no more precise than the narrowest float that it passed through.
 double fast_math_tolerance(const Module& module) {
@@ -50,43 +30,166 @@ double fast_math_tolerance(const Module& module) {
   return std::min(tolerance, 0.5);
 }
 
+Shape entry_parameters(const Module& module) {
+  std::vector<Shape> shapes;
+  for (const InstructionId id : module.parameters(module.entry()))
+    shapes.push_back(module[id].shape);
+  return Shape::tuple(std::move(shapes));
+}
+
+const Shape& entry_result(const Module& module) {
+  return module[module[module.entry()].root].shape;
+}
+
+// Each check compares the module before the pass with a later version, and finds no blame.
+class Validator {
+ public:
+  Validator(const Snapshot& before, const ValidationOptions& options)
+      : before_(before), options_(options) {
+    const double tolerance =
+        options.tolerance.value_or(options.fast_math ? fast_math_tolerance(before.module()) : 0);
+    const InputRange range = options.fast_math ? InputRange::kModerate
+                             : tolerance > 0   ? InputRange::kModerateFloats
+                                               : InputRange::kAll;
+    const auto steps = static_cast<double>(options.steps);
+    whole_ = {options.seed, range, tolerance,          options.steps / 8,
+              steps / 256,  steps, options.on_progress};
+    regions_ = {options.seed,  range,     tolerance,          options.steps,
+                steps / 16384, 8 * steps, options.on_progress};
+  }
+
+  Validation compare_signatures(const Snapshot& after) const {
+    const auto compare = [](const char* what, const Shape& old, const Shape& now) {
+      if (equal_ignoring_layout(old, now)) return Validation{};
+      return Validation{Mismatch{
+          absl::StrCat(what, old.text_without_layout(), " to ", now.text_without_layout())}};
+    };
+    const Validation parameters =
+        compare("the entry's parameters changed from ", entry_parameters(before_.module()),
+                entry_parameters(after.module()));
+    if (parameters.mismatch) return parameters;
+    return compare("the entry's result changed from ", entry_result(before_.module()),
+                   entry_result(after.module()));
+  }
+
+  // Sets `is_complete` if every kind of input could be compared.
+  Validation compare_whole(const Snapshot& after, bool& is_complete) const try {
+    const Module &old = before_.module(), &now = after.module();
+    const Subject subject{parameters_of(old, old.entry()),
+                          {devices_to_simulate(std::array{&old, &now})},
+                          program_of(old, old.entry()),
+                          program_of(now, now.entry())};
+    const Verdict verdict = run_trials(subject, whole_);
+    is_complete = verdict.obstacle.empty() && verdict.skipped_runs == 0;
+    return {.mismatch = mismatch_of(verdict, subject),
+            .whole_runs = verdict.obstacle.empty() ? verdict.runs : 0,
+            .devices = subject.devices.count()};
+  } catch (const Error&) {
+    return {};
+  }
+
+  Validation compare_regions(const Snapshot& after) const try {
+    TermGraph terms;
+    RegionChecker regions(terms, before_.module().header(), regions_);
+    Matcher matcher(terms, regions);
+    Translator old(before_, nullptr, terms, matcher, options_.on_progress);
+    old.translate_entry();
+    terms.begin_new_version();
+    const Doubt doubt =
+        Translator(after, &old, terms, matcher, options_.on_progress).translate_entry();
+    if (doubt) return {Mismatch{matcher.describe(doubt)}};
+    return {.regions = regions.agreeing(),
+            .shrunk_regions = regions.agreeing_when_shrunk(),
+            .unchecked = matcher.unchecked()};
+  } catch (const Error& error) {
+    return {.unchecked = {absl::StrCat("the module as a whole: ", error.what())}};
+  }
+
+  // Holds one version's run in its buffers against its own plain run.
+  Validation compare_in_buffers(const Snapshot& version) const try {
+    const Module& module = version.module();
+    const EntryRunner runner = options_.run_in_buffers(module);
+    const Subject subject{
+        parameters_of(module, module.entry()),
+        {.counts = devices_to_simulate(std::array{&module}), .are_identical = true},
+        program_of(module, module.entry()),
+        [&](std::span<const std::vector<Literal>> arguments, EvaluationContext& context) {
+          return std::vector{runner(arguments[0], context)};
+        }};
+    // Where a value lies does not depend on rounding, or on rare inputs.
+    TrialPlan plan = whole_;
+    plan.range = InputRange::kModerate;
+    plan.tolerance = 0;
+    plan.steps_for_repeats /= 16;
+    const Verdict verdict = run_trials(subject, plan);
+    Validation validation{.mismatch = mismatch_of(verdict, subject),
+                          .runs_in_buffers = verdict.runs};
+    if (validation.mismatch)
+      validation.mismatch->description.insert(0, "in its buffers, with no copy added, ");
+    return validation;
+  } catch (const Error&) {
+    return {};
+  }
+
+ private:
+  static std::optional<Mismatch> mismatch_of(const Verdict& verdict, const Subject& subject) {
+    if (!verdict.difference) return std::nullopt;
+    std::vector<std::string> names;
+    for (const Instruction* parameter : subject.parameters) names.push_back(parameter->name.str());
+    return Mismatch{verdict.describe(names)};
+  }
+
+  const Snapshot& before_;
+  const ValidationOptions& options_;
+  TrialPlan whole_, regions_;
+};
+
 }  // namespace
+}  // namespace hlod::eval
+
+namespace hlod {
 
 Validation validate(const Module& module, const Transaction& transaction,
                     const ValidationOptions& options) {
-  Validation validation;
-  if (!transaction.changed() || !module.entry()) return validation;
-  const Snapshot before(module, transaction.log());
-  const auto steps = static_cast<double>(options.steps);
-  const double tolerance = options.fast_math ? fast_math_tolerance(before.module()) : 0;
-  const eval::TrialPlan whole{options.seed, tolerance, options.steps / 8, steps / 256, steps};
-  const eval::TrialPlan region{options.seed, tolerance, options.steps / 64, steps / 16384, steps};
-
-  const auto compare_whole = [&](const Module& after) {
-    return run_trials(WholeModule(before.module(), after), whole);
-  };
-  const eval::Verdict verdict = compare_whole(module);
-  validation.whole_runs = verdict.runs;
-  if (verdict.difference) {
-    validation.mismatch = {*verdict.difference,
-                           find_wrong_rewrite(module, transaction, [&](const Snapshot& state) {
-                             return compare_whole(state.module()).difference.has_value();
-                           })};
-    return validation;
-  }
-  if (verdict.obstacle.empty()) return validation;
-
-  validation.unchecked.push_back("the module as a whole, with its side effects: " +
-                                 verdict.obstacle);
-  compare_regions(before, Snapshot(module, {}), region, validation);
-  if (validation.mismatch) {
+  using eval::Snapshot;
+  if (!transaction.changed() || !module.entry()) return {};
+  const Snapshot before(module, transaction.log()), after(module, {});
+  const eval::Validator validator(before, options);
+  const auto check = [&](auto compare) {
+    const auto compare_or_stop = [&](const Snapshot& state) {
+      Validation validation = compare(state);
+      // An Error that cancelled the check must not pass for an obstacle.
+      if (options.on_progress) options.on_progress(0);
+      return validation;
+    };
+    Validation validation = compare_or_stop(after);
+    if (!validation.mismatch) return validation;
     validation.mismatch->rewritten =
-        find_wrong_rewrite(module, transaction, [&](const Snapshot& state) {
-          Validation so_far;
-          compare_regions(before, state, region, so_far);
-          return so_far.mismatch.has_value();
+        eval::find_wrong_rewrite(module, transaction, [&](const Snapshot& state) {
+          return validator.compare_signatures(state).mismatch || compare_or_stop(state).mismatch;
         });
+    return validation;
+  };
+
+  Validation validation =
+      check([&](const Snapshot& state) { return validator.compare_signatures(state); });
+  if (validation.mismatch) return validation;
+  bool is_complete = false;
+  validation =
+      check([&](const Snapshot& state) { return validator.compare_whole(state, is_complete); });
+  if (validation.mismatch) return validation;
+
+  if (!is_complete) {
+    Validation regions =
+        check([&](const Snapshot& state) { return validator.compare_regions(state); });
+    if (regions.mismatch || validation.whole_runs == 0) return regions;
   }
+  // A module that was wrong in its buffers already is not the pass's fault.
+  if (!options.run_in_buffers || validator.compare_in_buffers(before).mismatch) return validation;
+  Validation buffers =
+      check([&](const Snapshot& state) { return validator.compare_in_buffers(state); });
+  validation.mismatch = std::move(buffers.mismatch);
+  validation.runs_in_buffers = buffers.runs_in_buffers;
   return validation;
 }
 

@@ -1,21 +1,33 @@
-// Checks by evaluation that a pass kept a module's meaning.
+// Checks by evaluation that a pass kept a module's meaning. docs/evaluator.md has the method.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ir/core/module.h"
 #include "ir/core/transaction.h"
+#include "ir/eval/context.h"
 
 namespace hlod {
 
+// Evaluates one module's entry.
+using EntryRunner = std::function<Literal(std::span<const Literal> arguments, EvaluationContext&)>;
+
 struct ValidationOptions {
-  // Compares floats with a tolerance, on finite inputs, where the old result is finite.
+  // Uses only moderate inputs, and a tolerance that suits the module's float types.
   bool fast_math = false;
+  // Relative. Floats need only be this close, where the old result is finite.
+  std::optional<double> tolerance;
+  // For a module that XLA will run as it is written: prepares to run a version of it in its
+  // buffers. Either step may throw Error.
+  std::function<EntryRunner(const Module&)> run_in_buffers;
   uint64_t seed = 0;
-  int64_t steps = int64_t{1} << 28;  // For one check of a module: a few seconds.
+  int64_t steps = int64_t{1} << 28;  // A few seconds. The limits of each check follow from it.
+  ProgressCallback on_progress;
 };
 
 struct Mismatch {
@@ -33,8 +45,11 @@ struct Mismatch {
 
 struct Validation {
   std::optional<Mismatch> mismatch;
-  int64_t whole_runs = 0;              // How many inputs the whole module was compared on.
-  int64_t regions = 0;                 // How many rewritten regions were compared alone instead.
+  int64_t whole_runs = 0;  // How many inputs the whole module was compared on.
+  int64_t devices = 1;     // How many those runs simulated.
+  int64_t runs_in_buffers = 0;
+  int64_t regions = 0;                 // How many rewritten regions were compared alone.
+  int64_t shrunk_regions = 0;          // How many of those at smaller sizes.
   std::vector<std::string> unchecked;  // What was not compared, and why. A sentence each.
 };
 

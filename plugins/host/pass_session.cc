@@ -110,8 +110,10 @@ void PassSession::transact(const Step& step, PassReport& report) {
   report.changed = has_net_effect(target_.module, transaction);
   if (report.changed) {
     verify();
-    if (settings_.validate)
-      report.verdict = validate_pass(target_.module, transaction, step, outcome.remarks);
+    if (settings_.validate) {
+      report.verdict = validate_pass(target_.module, transaction, step, outcome.remarks, settings_,
+                                     /*is_late=*/target_.module.header().is_scheduled);
+    }
     transaction.commit();
   } else {
     transaction.undo();

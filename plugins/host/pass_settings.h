@@ -19,6 +19,8 @@ struct PassSettings {
   // What to work out besides whether anything changed.
   bool edits = false, text = false, remarks = false;
   bool validate = false;
+  bool allow_unchecked = false;     // Validation passes what it could not check.
+  std::optional<double> tolerance;  // Of validation, relative.
   // The caller will apply the edits and then call `note_applied`.
   bool will_apply = false;
   PassLimits limits;

@@ -59,6 +59,8 @@ std::string flags_for(const Step& step, const PassSettings& settings) {
   std::string flags = " " + shell_word("--passes=" + step.text());
   if (!step.pass.plugin->is_bundled()) flags += " --plugin " + shell_word(step.pass.plugin->path);
   if (settings.validate) flags += " --validate";
+  if (settings.allow_unchecked) flags += " --allow-unchecked";
+  if (settings.tolerance) absl::StrAppend(&flags, " --tolerance=", *settings.tolerance);
   if (limits.seconds != defaults.seconds)
     absl::StrAppend(&flags, " --pass-time-limit=", limits.seconds);
   if (limits.mebibytes != defaults.mebibytes)

@@ -4,42 +4,42 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "ir/eval/comparison.h"
+#include "ir/eval/device_groups.h"
+#include "ir/eval/evaluator.h"
+#include "ir/eval/lockstep.h"
 #include "ir/eval/sample_values.h"
 
 namespace hlod::eval {
 namespace {
 
 struct InputKind {
-  Sampling sampling;
+  Sampling integers, floats;
   const char* name;
 };
-// The finite ones come first.
-constexpr auto kKinds = std::to_array<InputKind>({{Sampling::kOrdinary, "ordinary"},
-                                                  {Sampling::kPositive, "positive"},
-                                                  {Sampling::kMixed, "mixed"},
-                                                  {Sampling::kSpecial, "special"},
-                                                  {Sampling::kZeros, "zero"},
-                                                  {Sampling::kWide, "wide"}});
-constexpr size_t kFiniteKinds = 2;
+
+std::span<const InputKind> input_kinds(InputRange range) {
+  using enum Sampling;
+  static constexpr auto kAll = std::to_array<InputKind>({{kOrdinary, kOrdinary, "ordinary"},
+                                                         {kPositive, kPositive, "positive"},
+                                                         {kMixed, kMixed, "mixed"},
+                                                         {kSpecial, kSpecial, "special"},
+                                                         {kZeros, kZeros, "zero"},
+                                                         {kWide, kWide, "wide"}});
+  static constexpr auto kModerate =
+      std::to_array<InputKind>({kAll[0], kAll[1], {kWide, kOrdinary, "wide"}});
+  if (range == InputRange::kAll) return kAll;
+  return std::span(kModerate).first(range == InputRange::kModerateFloats ? 3 : 2);
+}
+
 constexpr size_t kMostRounds = 8;
-constexpr int64_t kBytes = int64_t{1} << 30;
-// A run this many times as long as its peer is taken never to end.
+constexpr size_t kShownInputs = 8;
+constexpr int64_t kBytesPerRun = int64_t{1} << 30;
+// A run this many times as long as the other version's is taken never to end.
 constexpr double kRunaway = 64;
 constexpr double kShortRun = 1 << 12;
-
-std::string describe_inputs(const Subject& subject, std::span<const Literal> values,
-                            const InputKind& kind) {
-  constexpr size_t kShown = 8;
-  if (values.empty()) return "";
-  const std::vector<const Instruction*> inputs = subject.inputs();
-  std::string text = absl::StrCat(", on ", kind.name, " inputs:");
-  for (size_t i = 0; i < std::min(values.size(), kShown); ++i) {
-    absl::StrAppend(&text, "\n  %", inputs[i]->name.str(), " = ", summarize(values[i]));
-  }
-  if (values.size() > kShown) absl::StrAppend(&text, "\n  and ", values.size() - kShown, " more");
-  return text;
-}
 
 class Trials {
  public:
@@ -47,67 +47,99 @@ class Trials {
       : subject_(subject), plan_(plan), random_(plan.seed), steps_per_run_(plan.steps_per_run) {}
 
   Verdict run() && {
-    const size_t kinds = plan_.tolerance > 0 ? kFiniteKinds : kKinds.size();
-    for (size_t trial = 0; trial < kinds * kMostRounds && !verdict_.difference; ++trial) {
-      const InputKind& kind = kKinds[trial % kinds];
-      if (trial >= kinds && verdict_.steps > plan_.steps_for_repeats) break;
+    const std::span<const InputKind> kinds = input_kinds(plan_.range);
+    for (size_t trial = 0; trial < kinds.size() * kMostRounds; ++trial) {
+      if (verdict_.difference || !verdict_.obstacle.empty()) break;
+      if (trial >= kinds.size() && verdict_.steps > plan_.steps_for_repeats) break;
+      if (plan_.on_progress) plan_.on_progress(0);
+      const InputKind& kind = kinds[trial % kinds.size()];
       if (verdict_.steps > plan_.steps) {
         verdict_.obstacle = absl::StrCat("the steps ran out before ", kind.name, " inputs");
-        break;
-      }
-      try {
+      } else {
         compare_on(kind);
-      } catch (const Error& error) {
-        verdict_.obstacle = trial == 0
-                                ? error.what()
-                                : absl::StrCat("on some ", kind.name, " inputs, ", error.what());
-        if (trial == 0) break;
       }
     }
     return std::move(verdict_);
   }
 
  private:
+  using Arguments = std::vector<std::vector<Literal>>;  // By device.
+
   void compare_on(const InputKind& kind) {
     const uint64_t seed = random_.bits();
-    EvaluationContext before({steps_per_run_, kBytes}, seed);
-    const std::vector<Literal> inputs = make_inputs(kind, before.budget());
-    const Outcome expected = outcome(Subject::Version::kBefore, inputs, before);
+    EvaluationContext before({steps_per_run_, kBytesPerRun, plan_.on_progress}, seed);
+    Arguments arguments;
+    std::vector<Literal> expected;
+    try {
+      arguments = sample_arguments(kind, before.budget());
+      expected = run_counted(subject_.before, arguments, before);
+    } catch (const Error& error) {
+      if (verdict_.runs == 0) verdict_.obstacle = error.what();
+      ++verdict_.skipped_runs;
+      return;
+    }
     const auto runaway =
         static_cast<int64_t>(kRunaway * (before.budget().steps_spent() + kShortRun));
     // Extreme inputs can make a loop's bound huge. Such a run is not worth waiting for.
     if (verdict_.runs == 0) steps_per_run_ = std::min(steps_per_run_, runaway);
 
-    EvaluationContext after({std::min(runaway, 4 * plan_.steps_per_run), kBytes}, seed);
+    const int64_t steps = std::min(runaway, 4 * plan_.steps_per_run);
+    EvaluationContext after({steps, kBytesPerRun, plan_.on_progress}, seed);
     try {
-      verdict_.difference = describe_difference(
-          expected, outcome(Subject::Version::kAfter, inputs, after), plan_.tolerance);
+      const std::vector<Literal> actual = run_counted(subject_.after, arguments, after);
+      verdict_.difference = describe_difference(before.effects(), after.effects(), plan_.tolerance);
+      for (size_t device = 0; device < actual.size() && !verdict_.difference; ++device) {
+        const std::string what =
+            actual.size() == 1 ? "the result" : absl::StrCat("the result on device ", device);
+        verdict_.difference =
+            describe_difference(what, expected[device], actual[device], plan_.tolerance);
+        if (verdict_.difference) note_inputs(kind, arguments[device]);
+      }
     } catch (const Error& error) {
-      if (after.budget().steps_spent() <= static_cast<double>(runaway)) throw;
-      verdict_.difference = absl::StrCat("it no longer comes to an end (", error.what(), ")");
+      if (after.budget().steps_spent() <= static_cast<double>(runaway)) {
+        verdict_.obstacle = error.what();
+        return;
+      }
+      verdict_.difference = absl::StrCat("it no longer terminates (", error.what(), ")");
     }
     ++verdict_.runs;
-    if (verdict_.difference) *verdict_.difference += describe_inputs(subject_, inputs, kind);
+    if (verdict_.difference && verdict_.input_kind.empty()) note_inputs(kind, arguments[0]);
   }
 
-  std::vector<Literal> make_inputs(const InputKind& kind, Budget& budget) {
-    const std::vector<const Instruction*> inputs = subject_.inputs();
+  void note_inputs(const InputKind& kind, std::span<const Literal> arguments) {
+    verdict_.input_kind = kind.name;
+    for (const Literal& argument : arguments.first(std::min(arguments.size(), kShownInputs)))
+      verdict_.inputs.push_back(summarize(argument));
+  }
+
+  Arguments sample_arguments(const InputKind& kind, Budget& budget) {
+    Arguments arguments(subject_.devices.are_identical ? 1 : subject_.devices.count());
     double bytes = 0;
-    for (const Instruction* input : inputs) bytes += value_bytes(input->shape);
+    for (const Instruction* parameter : subject_.parameters) bytes += value_bytes(parameter->shape);
+    bytes *= static_cast<double>(arguments.size());
     budget.hold(bytes);
     budget.spend(bytes / 2);
-    std::vector<Literal> values;
-    for (const Instruction* input : inputs)
-      values.push_back(sample_value(input->shape, kind.sampling, random_));
-    return values;
+    const auto sample = [&](const Shape& array) {
+      return sample_value(
+          array, is_float(component_type(array.type())) ? kind.floats : kind.integers, random_);
+    };
+    for (const Instruction* parameter : subject_.parameters) {
+      for (size_t device = 0; device < arguments.size(); ++device) {
+        arguments[device].push_back(device > 0 && is_replicated(*parameter)
+                                        ? arguments[0].back()
+                                        : build_value(parameter->shape, sample));
+      }
+    }
+    return arguments;
   }
 
-  Outcome outcome(Subject::Version version, std::span<const Literal> inputs,
-                  EvaluationContext& context) {
+  std::vector<Literal> run_counted(const Program& program, const Arguments& arguments,
+                                   EvaluationContext& context) {
+    context.devices() = subject_.devices;
     try {
-      Literal result = subject_.run(version, inputs, context);
+      std::vector<Literal> results = program(arguments, context);
       verdict_.steps += context.budget().steps_spent();
-      return {std::move(result), context.effects()};
+      return results;
     } catch (const Error&) {
       verdict_.steps +=
           std::min(context.budget().steps_spent(), static_cast<double>(steps_per_run_));
@@ -123,6 +155,33 @@ class Trials {
 };
 
 }  // namespace
+
+Program program_of(const Module& module, ComputationId computation) {
+  return [&module, computation](std::span<const std::vector<Literal>> arguments,
+                                EvaluationContext& context) {
+    if (arguments.size() > 1) return evaluate_in_lockstep(module, computation, arguments, context);
+    std::vector<Literal> results;
+    results.push_back(evaluate(module, computation, arguments[0], context));
+    return results;
+  };
+}
+
+std::vector<const Instruction*> parameters_of(const Module& module, ComputationId computation) {
+  std::vector<const Instruction*> parameters;
+  for (const InstructionId id : module.parameters(computation)) parameters.push_back(&module[id]);
+  return parameters;
+}
+
+std::string Verdict::describe(std::span<const std::string> names) const {
+  std::string text = difference.value_or("");
+  if (inputs.empty()) return text;
+  absl::StrAppend(&text, ", on ", input_kind, " inputs:");
+  for (size_t i = 0; i < inputs.size(); ++i)
+    absl::StrAppend(&text, "\n  %", names[i], " = ", inputs[i]);
+  if (names.size() > inputs.size())
+    absl::StrAppend(&text, "\n  and ", names.size() - inputs.size(), " more");
+  return text;
+}
 
 Verdict run_trials(const Subject& subject, const TrialPlan& plan) {
   return Trials(subject, plan).run();

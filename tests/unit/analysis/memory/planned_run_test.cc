@@ -7,7 +7,7 @@
 #include "daemon/workspace/run_passes.h"
 #include "ir/core/limits.h"
 #include "tests/support/random_module.h"
-#include "tests/unit/ir/eval/helpers.h"
+#include "tests/unit/ir/eval/rewrites.h"
 
 namespace hlod::test {
 namespace {
@@ -69,6 +69,41 @@ TEST(PlannedRun, ACorruptedPlanGivesAWrongResult) {
       moved.offset = buffer_of(plan, unit.module(), "b").offset;
     };
     EXPECT_NE(planned_difference(unit, 1, overlay), std::nullopt) << other;
+  }
+}
+
+TEST(PlannedRun, ValidationCatchesADroppedCopyInTheBuffersAsWritten) {
+  const auto in_buffers = [](const Module& module) -> EntryRunner {
+    Analyses analyses(module);
+    analyses.update();
+    return [&module, plan = plan_as_written(analyses)](auto arguments, EvaluationContext& context) {
+      return run_planned(module, plan, arguments, context);
+    };
+  };
+  // The update overwrites a value that is read later; then a parameter that is not donated.
+  for (const std::string source : {"grown", "x"}) {
+    const std::string text = R"(ENTRY main {
+      x = f32[8] parameter(0)
+      y = f32[2] parameter(1)
+      i = s32[] parameter(2)
+      grown = f32[8] exponential(x)
+      spare = f32[8] copy(grown)
+      safe = f32[8] copy()" + source +
+                             R"()
+      updated = f32[8] dynamic-update-slice(safe, y, i)
+      sum = f32[8] add(grown, spare)
+      ROOT result = f32[8] subtract(updated, sum)
+    })";
+    const Validation right =
+        validate_rewrites(text, {{"spare", "grown"}}, {.run_in_buffers = in_buffers});
+    EXPECT_FALSE(right.mismatch);
+    EXPECT_GT(right.runs_in_buffers, 0);
+    EXPECT_FALSE(validate_rewrites(text, {{"safe", source.c_str()}}).mismatch);
+    const Validation wrong = validate_rewrites(text, {{"spare", "grown"}, {"safe", source.c_str()}},
+                                               {.run_in_buffers = in_buffers});
+    ASSERT_TRUE(wrong.mismatch);
+    expect_contains(wrong.mismatch->description, "in its buffers");
+    EXPECT_EQ(wrong.mismatch->rewritten.at(0).instruction, "safe");
   }
 }
 

@@ -104,6 +104,19 @@ TEST(Evaluator, FreesTheValuesOfALongChain) {
   expect_error([&] { evaluate(module, entry, {}, {.bytes = 31}); }, "above the memory limit of 31");
 }
 
+TEST(Evaluator, ReportsAllItsSteps) {
+  const auto document = verified(R"(ENTRY e {
+    i = s32[50000] iota(), iota_dimension=0
+    ROOT n = s32[50000] negate(i)
+  })");
+  const Module& module = document->module();
+  int64_t steps = 0;
+  EvaluationContext context({.on_progress = [&](int64_t more) { steps += more; }});
+  evaluate(module, module.entry(), {}, context);
+  EXPECT_GT(steps, 10'000);
+  EXPECT_EQ(steps, static_cast<int64_t>(context.budget().steps_spent()));
+}
+
 TEST(Evaluator, RefusesCallsNestedPastTheLimit) {
   const auto nested = [](int depth) {
     Module module;

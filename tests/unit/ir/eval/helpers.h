@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "ir/eval/comparison.h"
 #include "ir/eval/evaluator.h"
@@ -30,6 +32,18 @@ inline std::vector<Literal> seeded_arguments(const Module& module, uint64_t seed
   for (const InstructionId id : module.parameters(module.entry()))
     arguments.push_back(sample_value(module[id].shape, Sampling::kMixed, random));
   return arguments;
+}
+
+struct Outcome {
+  Literal result;
+  std::vector<Effect> effects;
+};
+
+inline std::optional<std::string> describe_difference(const Outcome& before, const Outcome& after,
+                                                      double tolerance = 0) {
+  if (auto found = hlod::describe_difference(before.effects, after.effects, tolerance))
+    return found;
+  return hlod::describe_difference("the result", before.result, after.result, tolerance);
 }
 
 inline Outcome run_seeded(const Module& module, uint64_t seed) {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/unit/ir/eval/helpers.h"
+#include "tests/unit/ir/eval/rewrites.h"
 
 namespace hlod::test {
 namespace {
@@ -17,23 +17,6 @@ constexpr std::string_view kIdentities = R"(
   grown = f32[4] exponential(x)
   size = f32[4] abs(grown)
 )";
-
-// Replaces each first name by the second, as a pass would.
-Validation validate_rewrites(const std::string& text,
-                             std::initializer_list<std::array<const char*, 2>> rewrites,
-                             ValidationOptions options = {}) {
-  const auto document = verified(text);
-  Module& module = document->module();
-  const Transaction transaction(module);
-  for (const auto& [from, to] : rewrites) {
-    const InstructionId old = module.find_all(from).at(0), replacement = module.find_all(to).at(0);
-    while (!module.uses(old).empty())
-      module.set_operand(module.uses(old)[0].user, module.uses(old)[0].index, replacement);
-    if (module.is_root(old)) module.set_root(module.parent(old), replacement);
-    module.remove(old);
-  }
-  return validate(module, transaction, options);
-}
 
 std::string whole() {
   return "ENTRY main {" + std::string(kIdentities) +
@@ -84,19 +67,24 @@ TEST(Validation, ComparesRegionsWithWhatFeedsThem) {
       validate_rewrites(unrunnable(), {{"times_one", "x"}, {"size", "grown"}});
   EXPECT_FALSE(validation.mismatch);
   EXPECT_EQ(validation.regions, 2);
-  ASSERT_EQ(validation.unchecked.size(), 1);
-  expect_contains(validation.unchecked[0], "custom-call %out");
+  EXPECT_TRUE(validation.unchecked.empty());
 }
 
-TEST(Validation, SaysWhichRegionsAreTooLarge) {
-  const Validation validation = validate_rewrites(R"(ENTRY main {
-    x = f32[1000000000000] parameter(0)
-    ROOT y = f32[1000000000000] copy(x)
-  })",
-                                                  {{"y", "x"}});
-  EXPECT_EQ(validation.whole_runs + validation.regions, 0);
-  ASSERT_EQ(validation.unchecked.size(), 2);
-  expect_contains(validation.unchecked[1], "%y in %main: 4000000000000 bytes");
+TEST(Validation, StopsWhenItsProgressCallbackThrows) {
+  struct Stop {};
+  for (const std::string& text : {whole(), unrunnable()}) {
+    int calls = 0;
+    const auto stop = [&](int64_t /*steps*/) {
+      if (++calls > 20) throw Stop{};
+    };
+    EXPECT_THROW(validate_rewrites(text, {{"times_one", "x"}}, {.on_progress = stop}), Stop);
+    expect_error(
+        [&] {
+          validate_rewrites(text, {{"times_one", "x"}},
+                            {.on_progress = [](int64_t) { throw Error("cancelled"); }});
+        },
+        "cancelled");
+  }
 }
 
 TEST(Validation, TriesIndicesOutOfRange) {
@@ -136,7 +124,7 @@ TEST(Validation, CatchesALoopThatNoLongerEnds) {
       ROOT loop = s32[] while(zero), condition=more, body=step })",
                                                   {{"next", "i"}});
   ASSERT_TRUE(validation.mismatch);
-  expect_contains(validation.mismatch->description, "no longer comes to an end");
+  expect_contains(validation.mismatch->description, "no longer terminates");
   EXPECT_EQ(validation.mismatch->rewritten.at(0), (Mismatch::Name{"step", "next"}));
 }
 
