@@ -68,6 +68,8 @@ class Writer {
       out_ += *truth ? "true" : "false";
     } else if (const auto* real = json.get_if<double>(); real != nullptr && std::isfinite(*real)) {
       write_number(*real, out_);
+    } else if (const auto* written = json.get_if<Json::Text>()) {
+      out_ += written->text;
     } else {
       out_ += "null";
     }
@@ -114,6 +116,7 @@ Json::Json(std::string_view value) : value_(std::string(value)) {}
 Json::Json(const char* value) : value_(std::string(value)) {}
 Json::Json(Array value) : value_(std::move(value)) {}
 Json::Json(Object value) : value_(std::move(value)) {}
+Json::Json(Text value) : value_(std::move(value)) {}
 Json::Json(const std::vector<std::string>& values) : value_(Array(values.begin(), values.end())) {}
 Json::Json(const Json& other) = default;
 Json::Json(Json&& other) noexcept = default;

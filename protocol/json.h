@@ -19,6 +19,11 @@ class Json {
  public:
   using Array = std::vector<Json>;
   using Object = std::vector<std::pair<std::string, Json>>;
+  // JSON that is written already, for a reply too long to build from values.
+  struct Text {
+    std::string text;
+    bool operator==(const Text&) const = default;
+  };
 
   Json();
   Json(std::nullptr_t) : Json() {}
@@ -32,6 +37,7 @@ class Json {
   Json(const char* value);
   Json(Array value);
   Json(Object value);
+  Json(Text value);
   Json(const std::vector<std::string>& values);
   Json(const Json& other);
   Json(Json&& other) noexcept;
@@ -65,7 +71,7 @@ class Json {
   bool operator==(const Json& other) const;
 
  private:
-  std::variant<std::monostate, bool, int64_t, double, std::string, Array, Object> value_;
+  std::variant<std::monostate, bool, int64_t, double, std::string, Array, Object, Text> value_;
 };
 
 }  // namespace hlod

@@ -46,21 +46,26 @@ struct CallSite {
   Span span;
 };
 
-std::vector<CallSite> sites_that_call(const View& view, ComputationId id) {
+std::vector<CallSite> sites_that_call(Call& call, const View& view, ComputationId id) {
   std::vector<CallSite> sites;
-  for (const Mention& mention : mentions_of(view.document(), {.computation = id})) {
+  for (const Mention& mention : mentions_of(call, view.document(), {.computation = id})) {
     if (!mention.declares) sites.push_back({mention.within, mention.span});
   }
   return sites;
 }
 
-std::vector<CallSite> sites_within(const View& view, ComputationId id) {
+std::vector<CallSite> sites_within(Call& call, const View& view, ComputationId id) {
+  if (view.module().size(id) > kManyMentions) call.run_in_background();
   std::vector<size_t> offsets;
-  for (const InstructionId site : view.unit().analyses().call_graph().call_sites(id)) {
+  // A copy, since other requests run at the checkpoints.
+  const auto& callers = view.unit().analyses().call_graph().call_sites(id);
+  for (const InstructionId site : std::vector<InstructionId>(callers.begin(), callers.end())) {
+    call.checkpoint();
     offsets.push_back(definition_of(view.document(), {site}).begin);
   }
   std::vector<CallSite> sites;
   for_each_statement(view.document(), std::move(offsets), [&](const LocatedStatement& statement) {
+    call.checkpoint();
     for (const Mention& mention : mentions_in(view.document(), statement)) {
       if (mention.symbol.computation) sites.push_back({mention.symbol.computation, mention.span});
     }
@@ -70,16 +75,17 @@ std::vector<CallSite> sites_within(const View& view, ComputationId id) {
 
 Json calls(Call& call, std::string_view key, decltype(sites_within) find_sites) {
   const Field item = call.params()["item"];
-  const DocumentLock document = lock_editor_document(call, item["uri"].string());
-  const Caret caret = caret_at(*document, call.client(), item["selectionRange"]["start"]);
+  const Caret caret = caret_at(call.document(), call.client(), item["selectionRange"]["start"]);
   const ComputationId id = caret.module().find_computation(item["name"].string());
   if (!id) return nullptr;
   std::map<std::pair<uint64_t, ComputationId>, Json::Array> ranges;
-  for (const auto& [other, span] : find_sites(caret, id)) {
+  for (const auto& [other, span] : find_sites(call, caret, id)) {
+    call.checkpoint();
     ranges[{caret.module().order(other), other}].push_back(caret.range(span));
   }
   Json::Array list;
   for (auto& [place, from] : ranges) {
+    call.checkpoint();
     Json other = item_of(caret, place.second);
     if (other.is_null()) continue;
     list.emplace_back().set(key, std::move(other)).set("fromRanges", std::move(from));
@@ -94,8 +100,8 @@ Json outgoing(Call& call) { return calls(call, "to", sites_within); }
 
 Feature call_hierarchy_feature() {
   return {{{"textDocument/prepareCallHierarchy", prepare},
-           {"callHierarchy/incomingCalls", incoming, Method::kConcurrent},
-           {"callHierarchy/outgoingCalls", outgoing, Method::kConcurrent}},
+           {"callHierarchy/incomingCalls", incoming},
+           {"callHierarchy/outgoingCalls", outgoing}},
           {{"callHierarchyProvider", true}}};
 }
 

@@ -25,8 +25,9 @@ constexpr size_t kMostNames = 50;
 
 class Completer {
  public:
-  Completer(const Caret& caret, const Session& session)
-      : session_(session),
+  Completer(Call& call, const Caret& caret)
+      : call_(call),
+        session_(session_of(call.client())),
         unit_(caret.unit()),
         module_(caret.module()),
         typing_(typing_at(caret.document(), caret.offset)),
@@ -111,6 +112,7 @@ class Completer {
     is_incomplete_ = id || !prefix.empty();
     if (!id || prefix.empty()) return;
     SortedNames& names = unit_.attachments().get<SortedNames>(module_);
+    names.update(call_);
     const size_t most = items_.size() + kMostNames;
     for (const Symbol symbol : names.starting_with(scope, prefix, kReach)) {
       const Key far = std::get<Key>(std::pair(symbol.instruction, symbol.computation));
@@ -135,6 +137,7 @@ class Completer {
         .set("filterText", typed_percent ? "%" + name : name);
   }
 
+  Call& call_;
   const Session& session_;
   Unit& unit_;
   const Module& module_;
@@ -144,7 +147,7 @@ class Completer {
   bool is_incomplete_ = false;
 };
 
-Json completion(Call& call) { return Completer(caret_of(call), session_of(call.client())).run(); }
+Json completion(Call& call) { return Completer(call, caret_of(call)).run(); }
 
 }  // namespace
 

@@ -2,10 +2,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include <atomic>
-
 #include "analysis/memory/copies.h"
 #include "daemon/lsp/wording.h"
+#include "support/error.h"
+#include "support/io/log.h"
 
 namespace hlod {
 namespace {
@@ -23,29 +23,23 @@ std::string reason_text(const Module& module, const Copy& copy) {
 
 }  // namespace
 
-CopyReasons::Table CopyReasons::work_out(std::string text) {
-  Unit unit(std::move(text));
+CopyReasons::Table CopyReasons::work_out(Unit& unit) {
   Table table;
-  for (const Copy& copy : find_copies(unit.analyses())) {
-    table[key_of(unit.module(), copy.site.instruction)].push_back(reason_text(unit.module(), copy));
+  try {
+    for (const Copy& copy : find_copies(unit.analyses())) {
+      table[key_of(unit.module(), copy.site.instruction)].push_back(
+          reason_text(unit.module(), copy));
+    }
+  } catch (const Error& past_limit) {
+    log(LogLevel::kInfo, std::string("no reasons for copies: ") + past_limit.what());
   }
   return table;
 }
 
-uint64_t CopyReasons::revision() {
-  // Unique in the process, since an edit may put another unit in this one's place.
-  static std::atomic<uint64_t> last_revision = 0;
-  if (revision_ == 0 || !feed_.empty()) {
-    feed_.take();
-    revision_ = ++last_revision;
-  }
-  return revision_;
-}
-
-void CopyReasons::remember(Table table, uint64_t revision) {
-  if (revision != this->revision()) return;
+void CopyReasons::remember(Table table) {
   table_ = std::move(table);
-  known_revision_ = revision;
+  has_table_ = true;
+  feed_.take();
 }
 
 std::span<const std::string> CopyReasons::at(InstructionId id) const {

@@ -1,10 +1,11 @@
-// The reasons for a module's copies. They depend on all of it, so they are worked out on a copy of
-// its text, while the document goes on serving.
+// The reasons for a module's copies. They depend on all of it, so for a large buffer they are
+// worked out on its replica.
 #pragma once
 
 #include <map>
-#include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "daemon/workspace/unit.h"
@@ -20,21 +21,18 @@ class CopyReasons {
   explicit CopyReasons(const Module& module)
       : module_(module), feed_(module, ChangeFeed::kFromNow) {}
 
-  // Takes no lock and needs none. The text must be one module without errors.
-  static Table work_out(std::string text);
+  // The module must have no errors. Empty if it is past a limit of the analysis.
+  static Table work_out(Unit& unit);
 
-  // Changes whenever the module does.
-  uint64_t revision();
-  bool is_current() { return known_revision_ == revision(); }
-  void remember(Table table, uint64_t revision);
+  bool is_current() const { return has_table_ && feed_.empty(); }
+  void remember(Table table);  // Of the module as it is now.
   // As last worked out: while the module has errors, that is from before them.
   std::span<const std::string> at(InstructionId id) const;
 
  private:
   const Module& module_;
   ChangeFeed feed_;
-  uint64_t revision_ = 0;
-  std::optional<uint64_t> known_revision_;
+  bool has_table_ = false;
   Table table_;
 };
 

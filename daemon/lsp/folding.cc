@@ -26,10 +26,12 @@ void add_table_folds(Json::Array& folds, const View& view, size_t end_of_preambl
 }
 
 Json folding_ranges(Call& call) {
+  call.run_in_background();
   Json::Array folds;
   for (const View& view : views_of(call.document(), call.client())) {
     bool is_first = true;
     for (const ComputationId id : view.module().computations()) {
+      call.checkpoint();
       const std::optional<Span> span = view.document().span_of(id);
       if (!span) continue;
       if (std::exchange(is_first, false)) add_table_folds(folds, view, span->begin);

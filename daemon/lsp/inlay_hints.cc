@@ -1,79 +1,77 @@
 // After an instruction's operands: where a tuple's element comes from, why there is a copy, and
-// what is needless.
+// what is unused or loop-invariant.
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
-#include <mutex>
+#include <map>
+#include <optional>
+#include <utility>
 
 #include "daemon/lsp/copy_reasons.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/hints.h"
 #include "daemon/lsp/progress.h"
+#include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
 #include "daemon/workspace/diagnostics.h"
-#include "support/error.h"
-#include "support/io/log.h"
 
 namespace hlod {
 namespace {
 
 constexpr size_t kMostOrigins = 3, kMostReasons = 2;
 
-// Attached to a document, so that a burst of requests works out its copies once.
-struct CopyTurn {
-  std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
+// Attached to a document, so that a burst of requests schedules the work once.
+struct ScheduledReasons {
+  std::optional<int64_t> version;
 };
 
 CopyReasons& reasons_of(Unit& unit) { return unit.attachments().get<CopyReasons>(unit.module()); }
 
-bool shows_copy(const Excerpt& excerpt) {
-  return std::ranges::any_of(excerpt.document().statements_in(excerpt.span), [](const auto& s) {
-    return s.syntax.operation.instruction.opcode == Opcode::kCopy;
-  });
-}
-
 // A long module is not analysed anew after every edit, unless a copy is there to be explained.
-bool wants_new_reasons(const Excerpt& excerpt) {
-  return !reasons_of(excerpt.unit()).is_current() &&
-         (excerpt.document().size() <= kLongText || shows_copy(excerpt)) &&
-         !has_errors(diagnostics_of(excerpt.unit()));
+bool wants_new_reasons(Unit& unit, const std::vector<LocatedStatement>& in_view) {
+  const auto is_copy = [](const LocatedStatement& statement) {
+    return statement.syntax.operation.instruction.opcode == Opcode::kCopy;
+  };
+  return !reasons_of(unit).is_current() &&
+         (unit.document().size() <= kLongText || std::ranges::any_of(in_view, is_copy)) &&
+         !has_errors(diagnostics_of(unit));
 }
 
-struct UnexplainedModule {
-  size_t offset = 0;
-  uint64_t revision = 0;
-  std::string text;
-};
-
-std::vector<UnexplainedModule> unexplained_modules(Call& call) {
-  const DocumentLock document = lock_editor_document(call, call.uri());
-  std::vector<UnexplainedModule> snapshots;
-  for (const Excerpt& excerpt : excerpts_in(*document, call.client(), call.params()["range"])) {
-    if (!wants_new_reasons(excerpt)) continue;
-    Unit& unit = excerpt.unit();
-    snapshots.push_back({unit.offset(), reasons_of(unit).revision(), unit.document().text()});
-  }
-  return snapshots;
-}
-
-void update_copy_reasons(Call& call) {
-  const auto mutex = lock_editor_document(call, call.uri())->attachments().get<CopyTurn>().mutex;
-  const std::lock_guard turn(*mutex);
-  call.throw_if_cancelled();
-  for (UnexplainedModule& snapshot : unexplained_modules(call)) {
+// Scheduled work: explains the copies on the replica, and has the editor ask for hints again.
+Json explain_copies(Call& call) {
+  call.run_on_replica();
+  std::map<size_t, CopyReasons::Table> tables;  // By the module's offset.
+  {
     std::optional<Progress> progress;
-    if (snapshot.text.size() > kLongText) progress.emplace(call, "Explaining copies");
-    CopyReasons::Table table;
-    try {
-      table = CopyReasons::work_out(std::move(snapshot.text));
-    } catch (const Error& past_limit) {
-      log(LogLevel::kInfo, std::string("no reasons for copies: ") + past_limit.what());
+    if (call.file().size() > kLongText) progress.emplace(call, "Explaining copies");
+    for (const auto& unit : call.file().units()) {
+      call.throw_if_cancelled();
+      if (!has_errors(diagnostics_of(*unit))) tables[unit->offset()] = CopyReasons::work_out(*unit);
     }
-    const DocumentLock document = lock_editor_document(call, call.uri());
-    reasons_of(document->file().unit_at(snapshot.offset))
-        .remember(std::move(table), snapshot.revision);
   }
+  call.leave_replica();
+  for (auto& [offset, table] : tables)
+    reasons_of(call.file().unit_at(offset)).remember(std::move(table));
+  call.client().request("workspace/inlayHint/refresh", nullptr);
+  return nullptr;
+}
+
+// An editor that can be told to ask again gets the old reasons meanwhile. Another has to wait.
+void update_reasons(Call& call, Unit& unit) {
+  OpenDocument& document = call.document();
+  const bool is_large =
+      document.owner() == OpenDocument::kEditor && document.file().size() > kLargeBuffer;
+  if (is_large &&
+      session_of(call.client()).supports({"workspace", "inlayHint", "refreshSupport"})) {
+    auto& scheduled = document.attachments().get<ScheduledReasons>().version;
+    if (std::exchange(scheduled, document.version()) != document.version()) {
+      call.client().schedule(document.uri(), explain_copies);
+    }
+    return;
+  }
+  call.run_on_replica();
+  reasons_of(unit).remember(CopyReasons::work_out(unit));
 }
 
 std::vector<std::string> labels_of(Unit& unit, InstructionId id) {
@@ -103,12 +101,13 @@ std::vector<std::string> labels_of(Unit& unit, InstructionId id) {
 }
 
 Json inlay_hints(Call& call) {
-  update_copy_reasons(call);
-  const DocumentLock document = lock_editor_document(call, call.uri());
   Json::Array hints;
-  for (const Excerpt& excerpt : excerpts_in(*document, call.client(), call.params()["range"])) {
-    for (const LocatedStatement& statement : excerpt.document().statements_in(excerpt.span)) {
-      call.throw_if_cancelled();
+  for (const Excerpt& excerpt :
+       excerpts_in(call.document(), call.client(), call.params()["range"])) {
+    const std::vector<LocatedStatement> statements = statements_of(call, excerpt);
+    if (wants_new_reasons(excerpt.unit(), statements)) update_reasons(call, excerpt.unit());
+    for (const LocatedStatement& statement : statements) {
+      call.checkpoint();
       // Not at the end of the line, where metadata would push it out of sight.
       const size_t at = statement.syntax.operation.operands_span.end;
       if (!statement.instruction || !touch({at, at}, excerpt.span)) continue;
@@ -124,8 +123,7 @@ Json inlay_hints(Call& call) {
 }  // namespace
 
 Feature inlay_hints_feature() {
-  return {{{"textDocument/inlayHint", inlay_hints, Method::kConcurrent}},
-          {{"inlayHintProvider", true}}};
+  return {{{"textDocument/inlayHint", inlay_hints}}, {{"inlayHintProvider", true}}};
 }
 
 }  // namespace hlod

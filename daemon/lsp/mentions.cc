@@ -147,10 +147,17 @@ std::vector<Mention> mentions_in(const Document& document, const LocatedStatemen
   return MentionFinder(document, statement).run();
 }
 
-std::vector<Mention> mentions_of(const Document& document, Symbol symbol) {
+size_t use_count(const Module& module, Symbol symbol) {
+  return symbol.instruction ? module.uses(symbol.instruction).size()
+                            : module.callers(symbol.computation).size();
+}
+
+std::vector<Mention> mentions_of(Call& call, const Document& document, Symbol symbol) {
   const Module& module = document.module();
+  if (use_count(module, symbol) > kManyMentions) call.run_in_background();
   std::vector<size_t> offsets = {definition_of(document, symbol).begin};
   for (const InstructionId id : referring_instructions(module, symbol)) {
+    call.checkpoint();
     offsets.push_back(definition_of(document, {id}).begin);
   }
   if (const InstructionId id = symbol.instruction; id && module[id].opcode == Opcode::kParameter) {
@@ -166,6 +173,7 @@ std::vector<Mention> mentions_of(const Document& document, Symbol symbol) {
   }
   std::vector<Mention> mentions;
   for_each_statement(document, std::move(offsets), [&](const LocatedStatement& statement) {
+    call.checkpoint();
     for (const Mention& mention : mentions_in(document, statement)) {
       if (mention.symbol == symbol) mentions.push_back(mention);
     }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "daemon/server/method.h"
 #include "ir/document/document.h"
 
 namespace hlod {
@@ -29,10 +30,14 @@ struct Mention {
   ComputationId within;   // The computation of its statement.
 };
 
+inline constexpr size_t kManyMentions = 1000;
+
 // These come in the order of the text, and leave out names that stand for nothing.
 std::vector<Mention> mentions_in(const Document& document, const LocatedStatement& statement);
-// Costs what the statements that mention it cost, and the broken ones.
-std::vector<Mention> mentions_of(const Document& document, Symbol symbol);
+// Costs what the statements that mention it cost, and the broken ones. With many of them, the call
+// goes to the background.
+std::vector<Mention> mentions_of(Call& call, const Document& document, Symbol symbol);
+size_t use_count(const Module& module, Symbol symbol);
 std::optional<Mention> mention_at(const Document& document, size_t offset);
 
 // The statements at those offsets, each once and in order.

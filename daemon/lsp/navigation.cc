@@ -8,7 +8,6 @@ namespace {
 
 // Editors ask for highlights whenever the caret moves. Of a name with very many uses they get
 // those that can be on the screen.
-constexpr size_t kMostUsesHighlighted = 1000;
 constexpr size_t kHighlightReach = size_t{1} << 16;
 constexpr int kReadAccess = 2, kWriteAccess = 3;
 
@@ -24,18 +23,16 @@ Json references(Call& call) {
   const std::optional<Mention> target = mention_at(caret.document(), caret.offset);
   if (!target) return nullptr;
   Json::Array locations;
-  for (const Mention& mention : mentions_of(caret.document(), target->symbol)) {
-    call.throw_if_cancelled();
+  for (const Mention& mention : mentions_of(call, caret.document(), target->symbol)) {
+    call.checkpoint();
     if (with_declarations || !mention.declares) locations.push_back(caret.location(mention.span));
   }
   return locations;
 }
 
-std::vector<Mention> mentions_to_highlight(const Caret& caret, Symbol symbol) {
-  const Module& module = caret.module();
-  const size_t uses = symbol.instruction ? module.uses(symbol.instruction).size()
-                                         : module.callers(symbol.computation).size();
-  if (uses <= kMostUsesHighlighted) return mentions_of(caret.document(), symbol);
+std::vector<Mention> mentions_to_highlight(Call& call, const Caret& caret, Symbol symbol) {
+  if (use_count(caret.module(), symbol) <= kManyMentions)
+    return mentions_of(call, caret.document(), symbol);
   const Span near{caret.offset - std::min(caret.offset, kHighlightReach),
                   caret.offset + kHighlightReach};
   std::vector<Mention> mentions;
@@ -52,7 +49,7 @@ Json highlights(Call& call) {
   const std::optional<Mention> target = mention_at(caret.document(), caret.offset);
   if (!target) return nullptr;
   Json::Array list;
-  for (const Mention& mention : mentions_to_highlight(caret, target->symbol)) {
+  for (const Mention& mention : mentions_to_highlight(call, caret, target->symbol)) {
     list.emplace_back()
         .set("range", caret.range(mention.span))
         .set("kind", mention.declares ? kWriteAccess : kReadAccess);

@@ -1,13 +1,17 @@
 // Document and workspace symbols.
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/mentions.h"
+#include "daemon/lsp/outline_entries.h"
 #include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
-#include "daemon/lsp/wording.h"
 #include "daemon/workspace/workspace.h"
 
 namespace hlod {
@@ -37,45 +41,96 @@ void for_each_symbol(const Module& module, bool with_instructions, auto visit) {
   }
 }
 
-Json flat_symbol(const View& view, Symbol symbol) {
-  const Module& module = view.module();
-  Json json = Json::Object{{"name", name_of(module, symbol)}, {"kind", kind_of(symbol)}};
-  json.set("location", view.location(definition_of(view.document(), symbol)));
-  json.set("containerName", symbol.instruction ? module[module.parent(symbol.instruction)].name
-                                               : module.header().name);
-  return json;
-}
+// Writes a list of symbols as text: an outline may have a hundred thousand, and editors ask for it
+// after every edit.
+class SymbolWriter {
+ public:
+  // As a SymbolInformation.
+  void add_flat(const View& view, Symbol symbol, Span extent) {
+    const Module& module = view.module();
+    const Span name = begin(view, symbol, extent).name;
+    text_ += R"(,"containerName":)";
+    Json(symbol.instruction ? module[module.parent(symbol.instruction)].name : module.header().name)
+        .dump_to(text_);
+    text_ += R"(,"location":{"uri":)";
+    Json(view.uri()).dump_to(text_);
+    add_range("range", view, name);
+    text_ += "}}";
+  }
 
-Json nested_symbol(const View& view, Symbol symbol, Span extent) {
-  const Module& module = view.module();
-  Json json = Json::Object{{"name", name_of(module, symbol)}, {"kind", kind_of(symbol)}};
-  json.set("range", view.range(extent));
-  json.set("selectionRange", view.range(definition_of(view.document(), symbol)));
-  json.set("detail", symbol.instruction ? shape_summary(module[symbol.instruction].shape)
-                                        : counted(module.size(symbol.computation), "instruction"));
-  if (symbol.computation) json.set("children", Json::Array());
-  return json;
-}
+  // As a DocumentSymbol. A computation takes those that follow as its children, until `close`.
+  void add_nested(const View& view, Symbol symbol, Span extent) {
+    const auto [name, detail] = begin(view, symbol, extent);
+    text_ += R"(,"detail":)";
+    Json(detail).dump_to(text_);
+    add_range("selectionRange", view, name);
+    add_range("range", view, extent);
+    text_ += symbol.computation ? R"(,"children":[)" : "}";
+    if (symbol.computation) is_in_children_ = true;
+  }
+
+  void close() {
+    if (std::exchange(is_in_children_, false)) text_ += "]}";
+  }
+
+  size_t count() const { return count_; }
+  void append(const SymbolWriter& other) {
+    if (count_ > 0 && other.count_ > 0) text_ += ',';
+    text_.append(other.text_, 1);
+  }
+  Json finish() {
+    close();
+    return Json::Text{std::move(text_ += ']')};
+  }
+
+ private:
+  struct Begun {
+    Span name;
+    std::string_view detail;
+  };
+
+  Begun begin(const View& view, Symbol symbol, Span extent) {
+    const OutlineEntries::Entry& entry =
+        view.unit().attachments().get<OutlineEntries>(view.document()).of(symbol, extent);
+    ++count_;
+    text_ += text_.back() == '[' ? R"({"name":)" : R"(,{"name":)";
+    Json(entry.name).dump_to(text_);
+    absl::StrAppend(&text_, R"(,"kind":)", kind_of(symbol));
+    const size_t at = extent.begin + entry.name_offset;
+    return {{at, at + entry.name.size()}, entry.detail};
+  }
+
+  void add_range(const char* key, const View& view, Span span) {
+    const LineColumn start = view.line_and_character(span.begin);
+    const LineColumn end = view.line_and_character(span.end);
+    absl::StrAppend(&text_, ",\"", key, R"(":{"start":{"line":)", start.line, R"(,"character":)",
+                    start.column, R"(},"end":{"line":)", end.line, R"(,"character":)", end.column,
+                    "}}");
+  }
+
+  std::string text_ = "[";
+  size_t count_ = 0;
+  bool is_in_children_ = false;
+};
 
 Json document_symbols(Call& call) {
+  call.run_in_background();
   const bool may_nest =
       session_of(call.client())
           .supports({"textDocument", "documentSymbol", "hierarchicalDocumentSymbolSupport"});
-  Json::Array symbols;
+  SymbolWriter symbols;
   for (const View& view : views_of(call.document(), call.client())) {
     const bool is_small = view.module().instruction_count() <= kMostInstructionsOutlined;
-    Json::Array* children = &symbols;
     for_each_symbol(view.module(), is_small, [&](Symbol symbol) {
-      call.throw_if_cancelled();
-      if (symbol.computation) children = &symbols;
+      call.checkpoint();
+      if (symbol.computation) symbols.close();
       const std::optional<Span> extent = extent_of(view, symbol);
       if (!extent) return;
-      children->push_back(may_nest ? nested_symbol(view, symbol, *extent)
-                                   : flat_symbol(view, symbol));
-      if (Json* inner = children->back().find("children")) children = inner->get_if<Json::Array>();
+      may_nest ? symbols.add_nested(view, symbol, *extent)
+               : symbols.add_flat(view, symbol, *extent);
     });
   }
-  return symbols;
+  return symbols.finish();
 }
 
 bool contains_ignoring_case(std::string_view name, std::string_view part) {
@@ -86,24 +141,24 @@ bool contains_ignoring_case(std::string_view name, std::string_view part) {
 Json workspace_symbols(Call& call) {
   std::string_view query = call.params()["query"].string();
   if (query.starts_with('%')) query.remove_prefix(1);
-  Json::Array exact, others;
-  for (const DocumentKey& key : call.workspace().editor_documents(call.client().id())) {
-    const DocumentLock document = call.workspace().find(key);
-    if (!document) continue;
+  SymbolWriter exact, others;
+  for (const DocumentSummary& summary : call.workspace().summary().documents) {
+    if (summary.key.owner != OpenDocument::kEditor || summary.key.client != call.client().id())
+      continue;
+    OpenDocument* document = call.borrow(summary.uri);
+    if (document == nullptr) continue;
     for (const View& view : views_of(*document, call.client())) {
       for_each_symbol(view.module(), !query.empty(), [&](Symbol symbol) {
-        call.throw_if_cancelled();
+        call.checkpoint();
         const std::string name = name_of(view.module(), symbol);
-        Json::Array& list = name == query ? exact : others;
-        if (list.size() < kMostMatches && contains_ignoring_case(name, query) &&
-            extent_of(view, symbol)) {
-          list.push_back(flat_symbol(view, symbol));
-        }
+        SymbolWriter& list = name == query ? exact : others;
+        if (list.count() == kMostMatches || !contains_ignoring_case(name, query)) return;
+        if (const auto extent = extent_of(view, symbol)) list.add_flat(view, symbol, *extent);
       });
     }
   }
-  std::ranges::move(others, std::back_inserter(exact));
-  return exact;
+  exact.append(others);
+  return exact.finish();
 }
 
 }  // namespace

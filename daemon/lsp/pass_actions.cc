@@ -20,18 +20,16 @@ namespace {
 
 constexpr std::string_view kCommand = "hlod.applyPasses";
 
-struct Snapshot {
-  int64_t version = 0;
-  std::vector<std::pair<size_t, std::string>> modules;  // The valid ones, by offset.
-};
+using Snapshot = std::vector<std::pair<size_t, std::string>>;  // The valid modules, by offset.
 
-Snapshot take_snapshot(OpenDocument& document) {
-  Snapshot snapshot{document.version()};
-  for (const auto& unit : document.file().units()) {
+Snapshot take_snapshot(Call& call) {
+  Snapshot snapshot;
+  for (const auto& unit : call.file().units()) {
     if (!obstacle_to_passes(*unit).empty()) continue;
-    snapshot.modules.emplace_back(unit->offset(), unit->document().text());
+    snapshot.emplace_back(unit->offset(),
+                          call.copy_text(unit->in_file(Span{0, unit->document().size()})));
   }
-  if (snapshot.modules.empty()) throw Error(obstacle_to_passes(*document.file().units().front()));
+  if (snapshot.empty()) throw Error(obstacle_to_passes(*call.file().units().front()));
   return snapshot;
 }
 
@@ -42,7 +40,7 @@ std::vector<TextEdit> edits_of_passes(Call& call, Snapshot& snapshot, const std:
       .edits = true, .limits = plugins.limits(), .cancelled = &call.cancelled()};
   const Progress progress(call, "Running " + abridged(passes), Progress::kCancellable);
   std::vector<TextEdit> edits;
-  for (auto& [offset, text] : snapshot.modules) {
+  for (auto& [offset, text] : snapshot) {
     HloFile file(std::move(text));
     try {
       for (TextEdit& edit : run_passes(file, pipeline, settings).edits) {
@@ -61,13 +59,11 @@ std::vector<TextEdit> edits_of_passes(Call& call, Snapshot& snapshot, const std:
 Json edit_for(Call& call, Field request) {
   const std::string& uri = request["uri"].string();
   const std::string& passes = request["passes"].string();
-  Snapshot snapshot = take_snapshot(*lock_editor_document(call, uri));
+  if (call.borrow(uri) == nullptr) throw RpcError(ErrorCode::kInvalidParams, uri + " is not open");
+  Snapshot snapshot = take_snapshot(call);
+  call.release();
   const std::vector<TextEdit> edits = edits_of_passes(call, snapshot, passes);
-  const DocumentLock document = lock_editor_document(call, uri);
-  if (document->version() != snapshot.version) {
-    throw RpcError(ErrorCode::kContentModified, "the text changed while the passes ran");
-  }
-  if (!edits.empty()) return workspace_edit(*document, call.client(), edits);
+  if (!edits.empty()) return workspace_edit(call.document(), call.client(), edits);
   show_message(call.client(), Severity::kInformation, abridged(passes) + " changes nothing");
   return nullptr;
 }

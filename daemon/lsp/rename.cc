@@ -52,7 +52,7 @@ Json rename(Call& call) {
   if (name.starts_with('%')) name.erase(0, 1);
   check_new_name(caret.module(), target->symbol, name);
   std::vector<TextEdit> edits;
-  for (const Mention& mention : mentions_of(caret.document(), target->symbol)) {
+  for (const Mention& mention : mentions_of(call, caret.document(), target->symbol)) {
     edits.push_back({caret.unit().in_file(mention.span), name});
   }
   return workspace_edit(call.document(), call.client(), edits);

@@ -46,9 +46,10 @@ SemanticToken token_for(const Module& module, const Mention& mention) {
           declaration | (opcode == Opcode::kConstant ? kReadonly : 0)};
 }
 
-std::vector<SemanticToken> tokens_in(const Excerpt& excerpt) {
+std::vector<SemanticToken> tokens_in(Call& call, const Excerpt& excerpt) {
   std::vector<SemanticToken> tokens;
-  for (const LocatedStatement& statement : excerpt.document().statements_in(excerpt.span)) {
+  for (const LocatedStatement& statement : statements_of(call, excerpt)) {
+    call.checkpoint();
     tokens.push_back({statement.syntax.keyword, Type::kModifier});
     for (const Mention& mention : mentions_in(excerpt.document(), statement)) {
       tokens.push_back(token_for(excerpt.module(), mention));
@@ -74,8 +75,8 @@ Json tokens_in_range(Call& call) {
   const auto is_known = types_known_to(session_of(call.client()));
   for (const Excerpt& excerpt :
        excerpts_in(call.document(), call.client(), call.params()["range"])) {
-    for (const auto& [span, type, modifiers] : tokens_in(excerpt)) {
-      call.throw_if_cancelled();
+    for (const auto& [span, type, modifiers] : tokens_in(call, excerpt)) {
+      call.checkpoint();
       if (!is_known[static_cast<size_t>(type)]) continue;
       const LineColumn at = excerpt.line_and_character(span.begin);
       // Every token is ASCII, so its length is the same in any encoding.

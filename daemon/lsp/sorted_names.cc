@@ -1,21 +1,37 @@
 #include "daemon/lsp/sorted_names.h"
 
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
 namespace hlod {
 
 template <typename Key>
-void SortedNames::update(const std::vector<Key>& changed, Places<Key>& places) {
-  for (const Key id : changed) {
+void SortedNames::update(Call& call, std::vector<Key>& backlog, Places<Key>& places) {
+  // Another call may take from the backlog at a checkpoint.
+  for (; !backlog.empty(); call.checkpoint()) {
+    const Key id = backlog.back();
+    backlog.pop_back();
     if (const auto old = std::exchange(places[id], std::nullopt)) entries_.erase(*old);
     if (!module_.contains(id)) continue;
     places[id] = entries_.emplace(scope_of(id), module_[id].name, id.index).first;
   }
 }
 
-std::vector<Symbol> SortedNames::starting_with(ComputationId scope, std::string_view prefix,
-                                               size_t most) {
+void SortedNames::update(Call& call) {
+  constexpr size_t kLongBacklog = 2000;
   const ChangeSet changes = feed_.take();
-  update(changes.instructions, instructions_);
-  update(changes.computations, computations_);
+  std::ranges::copy(changes.instructions, std::back_inserter(backlog_.instructions));
+  std::ranges::copy(changes.computations, std::back_inserter(backlog_.computations));
+  if (backlog_.instructions.size() + backlog_.computations.size() > kLongBacklog) {
+    call.run_in_background();
+  }
+  update(call, backlog_.instructions, instructions_);
+  update(call, backlog_.computations, computations_);
+}
+
+std::vector<Symbol> SortedNames::starting_with(ComputationId scope, std::string_view prefix,
+                                               size_t most) const {
   std::vector<Symbol> found;
   for (auto entry = entries_.lower_bound({scope, std::string(prefix), 0});
        entry != entries_.end() && found.size() < most; ++entry) {

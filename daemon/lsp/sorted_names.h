@@ -15,8 +15,11 @@ class SortedNames {
  public:
   explicit SortedNames(const Module& module) : module_(module), feed_(module) {}
 
+  // Comes before a search. With much to do, the call goes to the background.
+  void update(Call& call);
   // The first instructions of `scope` whose names start so; without a scope, computations.
-  std::vector<Symbol> starting_with(ComputationId scope, std::string_view prefix, size_t most);
+  std::vector<Symbol> starting_with(ComputationId scope, std::string_view prefix,
+                                    size_t most) const;
 
  private:
   using Entries = std::set<std::tuple<ComputationId, std::string, uint32_t>>;
@@ -24,12 +27,13 @@ class SortedNames {
   using Places = SideTable<Key, std::optional<Entries::iterator>>;
 
   template <typename Key>
-  void update(const std::vector<Key>& changed, Places<Key>& places);
+  void update(Call& call, std::vector<Key>& backlog, Places<Key>& places);
   ComputationId scope_of(InstructionId id) const { return module_.parent(id); }
   static ComputationId scope_of(ComputationId /*id*/) { return {}; }
 
   const Module& module_;
   ChangeFeed feed_;
+  ChangeSet backlog_;  // What a cancelled call has left.
   Entries entries_;
   Places<InstructionId> instructions_;
   Places<ComputationId> computations_;

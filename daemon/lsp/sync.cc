@@ -9,7 +9,9 @@
 #include "daemon/lsp/progress.h"
 #include "daemon/lsp/session.h"
 #include "daemon/methods/positions.h"
+#include "daemon/server/edit_watch.h"
 #include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/replica.h"
 #include "daemon/workspace/workspace.h"
 
 namespace hlod {
@@ -72,9 +74,11 @@ Json did_change(Call& call) {
   if (version.integer() <= document.version()) {
     version.refuse("more than " + std::to_string(document.version()));
   }
+  // First, since even a change that fails and is undone may renumber instructions.
+  EditWatch::notify(document);
   try {
-    apply_changes(document.file(), call.params()["contentChanges"], call.client().encoding(),
-                  BadRange::kClamp);
+    Replica::of(document)->log(apply_changes(document.file(), call.params()["contentChanges"],
+                                             call.client().encoding(), BadRange::kClamp));
   } catch (const std::runtime_error& error) {
     // A notification has no reply, and from now on our text is not the editor's.
     show_message(call.client(), Severity::kError,

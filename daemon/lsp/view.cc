@@ -1,10 +1,9 @@
 #include "daemon/lsp/view.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "daemon/lsp/session.h"
-#include "daemon/workspace/workspace.h"
-#include "protocol/uri.h"
 
 namespace hlod {
 
@@ -40,11 +39,23 @@ std::vector<View> views_of(OpenDocument& document, const Client& client) {
   return views;
 }
 
-DocumentLock lock_editor_document(Call& call, const std::string& uri) {
-  DocumentLock document =
-      call.workspace().find({OpenDocument::kEditor, call.client().id(), percent_decode(uri)});
-  if (!document) throw RpcError(ErrorCode::kInvalidParams, uri + " is not open");
-  return document;
+std::vector<LocatedStatement> statements_of(Call& call, const Excerpt& excerpt) {
+  constexpr size_t kSliceBytes = 1024;
+  if (excerpt.span.end - excerpt.span.begin > kLargeBuffer) call.run_in_background();
+  std::vector<LocatedStatement> statements;
+  size_t begin = excerpt.span.begin;
+  do {
+    call.checkpoint();
+    const size_t end = std::min(begin + kSliceBytes, excerpt.span.end);
+    for (LocatedStatement& statement : excerpt.document().statements_in({begin, end})) {
+      if (statements.empty() || statements.back().syntax.span < statement.syntax.span) {
+        statements.push_back(std::move(statement));
+      }
+    }
+    // Past the last statement, so that a long one is parsed once.
+    begin = std::max(end, statements.empty() ? 0 : statements.back().syntax.span.end) + 1;
+  } while (begin <= excerpt.span.end);
+  return statements;
 }
 
 Json workspace_edit(OpenDocument& document, Client& client, const std::vector<TextEdit>& edits) {

@@ -46,11 +46,10 @@ struct Excerpt : View {
 };
 // The part of each module that a range touches. The range may run past the end of the text.
 std::vector<Excerpt> excerpts_in(OpenDocument& document, const Client& client, Field range);
+// Those that touch the excerpt. For a long one, the call goes to the background.
+std::vector<LocatedStatement> statements_of(Call& call, const Excerpt& excerpt);
 
 std::vector<View> views_of(OpenDocument& document, const Client& client);
-
-// For a kConcurrent method, which has no document of its own. Throws RpcError if it is not open.
-DocumentLock lock_editor_document(Call& call, const std::string& uri);
 
 // A WorkspaceEdit. Where the client can, it refuses it if the text has changed since.
 Json workspace_edit(OpenDocument& document, Client& client, const std::vector<TextEdit>& edits);

@@ -77,6 +77,7 @@ Json dump(Call& call) {
   const Field name = call.params()["kind"];
   const std::optional<FactKind> kind = fact_kind_named(name.string());
   if (!kind) name.refuse("dataflow, ssa, points-to, alias or sharing");
+  call.run_on_replica();
   std::string text;
   for (const auto& unit : call.file().units()) {
     call.throw_if_cancelled();

@@ -103,22 +103,25 @@ Json Positions::diagnostics(const std::string& uri,
   return list;
 }
 
-void apply_changes(HloFile& file, Field changes, Encoding encoding, BadRange bad_range) {
-  std::vector<TextEdit> undo;
+std::vector<TextEdit> apply_changes(HloFile& file, Field changes, Encoding encoding,
+                                    BadRange bad_range) {
+  std::vector<TextEdit> made, undo;
   try {
     for (const Field change : changes.items()) {
-      const std::vector<TextEdit> edits = edits_for(file, change, encoding, bad_range);
+      std::vector<TextEdit> edits = edits_for(file, change, encoding, bad_range);
       for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
         TextEdit inverse{{edit->span.begin, edit->span.begin + edit->text.size()},
                          file.text(edit->span)};
         file.replace(edit->span, edit->text);
         undo.push_back(std::move(inverse));
+        made.push_back(std::move(*edit));
       }
     }
   } catch (...) {
     for (; !undo.empty(); undo.pop_back()) file.replace(undo.back().span, undo.back().text);
     throw;
   }
+  return made;
 }
 
 }  // namespace hlod

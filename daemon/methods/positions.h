@@ -44,7 +44,9 @@ class Positions {
 // its change already, so to refuse that would leave us with another text than its own.
 enum class BadRange : uint8_t { kRefuse, kClamp };
 
-// Applies LSP's content changes in order: all of them or, if it throws, none.
-void apply_changes(HloFile& file, Field changes, Encoding encoding, BadRange bad_range);
+// Applies LSP's content changes in order: all of them or, if it throws, none. Returns the edits
+// that it made, one after another.
+std::vector<TextEdit> apply_changes(HloFile& file, Field changes, Encoding encoding,
+                                    BadRange bad_range);
 
 }  // namespace hlod

@@ -1,5 +1,8 @@
 #include "daemon/server/connection.h"
 
+#include <utility>
+#include <vector>
+
 #include "daemon/server/server.h"
 #include "protocol/uri.h"
 #include "support/error.h"
@@ -76,9 +79,12 @@ struct Connection::Task {
   std::shared_ptr<Batch> batch;
   size_t slot = 0;
   Requests::iterator entry;
-  // Whoever claims it answers: the job that runs it, or a cancellation that comes first.
-  std::atomic<bool> claimed = false, cancelled = false;
+  CallState state;
+  // Whoever claims it answers: its job, or a cancellation that comes first. In order, the job
+  // claims it at the start, since it may change the document. Elsewhere it does so at the end.
+  std::atomic<bool> claimed = false;
 
+  bool may_answer() { return state.place == CallState::kInOrder || !claimed.exchange(true); }
   bool wants_reply() const { return message.kind != Message::kNotification; }
 };
 
@@ -202,7 +208,7 @@ void Connection::route(const std::shared_ptr<Task>& task) {
   if (message.kind == Message::kInvalid) throw RpcError(ErrorCode::kInvalidRequest, message.fault);
   const Method& method = server_.methods().find(*this, message.method);
   task->handle = method.handle;
-  if (method.order == Method::kImmediate) return run(*task);
+  if (method.order == Method::kImmediate) return void(run(*task));
   if (method.order == Method::kDocument) task->queue = queue_of(uri_in(Field(message.body)));
   enqueue(task);
 }
@@ -227,17 +233,29 @@ void Connection::enqueue(const std::shared_ptr<Task>& task) {
   }
   lock.unlock();
 
-  Scheduler::Job job = [self = shared_from_this(), task] {
-    // No one is left to hear the answer. Edits still count.
-    if (task->wants_reply() && !self->channel_->failure().empty()) self->cancel(*task);
-    if (!task->claimed.exchange(true)) self->run(*task);
-    self->dequeue(*task);
-  };
+  task->state.cancel = [this, &cancelled = *task] { cancel(cancelled); };
+  Scheduler::Job job = [self = shared_from_this(), task] { self->run_queued(task); };
   if (task->queue.empty()) return server_.scheduler().post_after(edited, std::move(job));
   server_.scheduler().post(task->queue, std::move(job));
 }
 
+void Connection::run_queued(const std::shared_ptr<Task>& task) {
+  // No one is left to hear the answer. Edits still count.
+  if (task->wants_reply() && !channel_->failure().empty()) cancel(*task);
+  const bool is_in_order = task->state.place == CallState::kInOrder;
+  const bool is_answered = is_in_order ? task->claimed.exchange(true) : task->claimed.load();
+  if (is_answered || run(*task)) return dequeue(*task);
+  if (is_in_order) task->claimed = false;
+  if (task->state.cancelled) cancel(*task);  // That came while it was claimed.
+  // It starts after what is queued now, which may be an edit that makes it useless.
+  server_.scheduler().post(task->queue, [self = shared_from_this(), task] {
+    const char* place = task->state.place == CallState::kReplica ? "replica of " : "background of ";
+    self->server_.scheduler().post(place + task->queue, [self, task] { self->run_queued(task); });
+  });
+}
+
 void Connection::dequeue(Task& task) {
+  task.state.watch.reset();
   const MutexLock lock(mutex_);
   if (task.wants_reply()) {
     requests_.erase(task.entry);
@@ -249,7 +267,8 @@ void Connection::dequeue(Task& task) {
   ++finished_;
 }
 
-void Connection::run(Task& task) {
+// False if the handler is to run again, in another place.
+bool Connection::run(Task& task) {
   if (is_logged(LogLevel::kDebug)) {
     log(LogLevel::kDebug, "client " + std::to_string(id_) + ": " + task.message.method);
   }
@@ -257,13 +276,17 @@ void Connection::run(Task& task) {
     Json result;
     {
       // The document is given back before the reply goes, so that `daemon/stats` is never behind.
-      Call call(server_, *this, std::move(task.message.body), task.cancelled);
+      Call call(server_, *this, task.message.body, task.state);
       result = task.handle(call);
     }
-    if (task.wants_reply()) answer(task, result_text(task.message.id, result));
+    std::string reply = task.wants_reply() ? result_text(task.message.id, result) : "";
+    if (task.may_answer() && task.wants_reply()) answer(task, std::move(reply));
+  } catch (const Restart&) {
+    return false;
   } catch (const std::exception&) {
-    refuse(task, current_error());
+    if (task.may_answer()) refuse(task, current_error());
   }
+  return true;
 }
 
 void Connection::answer(Task& task, std::string text) {
@@ -274,14 +297,15 @@ void Connection::answer(Task& task, std::string text) {
 void Connection::refuse(Task& task, const RpcError& error) {
   if (task.wants_reply()) return answer(task, error_text(task.message.id, error));
   // Editors send many notifications that a server is free to ignore.
-  log(error.code() == ErrorCode::kMethodNotFound ? LogLevel::kDebug : LogLevel::kWarning,
+  const bool is_routine = error.code() == ErrorCode::kMethodNotFound || task.state.cancelled;
+  log(is_routine ? LogLevel::kDebug : LogLevel::kWarning,
       "ignored " + task.message.method + ": " + error.what());
 }
 
 void Connection::cancel(Task& task) {
-  task.cancelled = true;
+  task.state.cancelled = true;
   if (task.claimed.exchange(true)) return;
-  refuse(task, {ErrorCode::kRequestCancelled, "the request was cancelled"});
+  refuse(task, task.state.cancellation());
 }
 
 void Connection::cancel(const Json& request_id) {

@@ -46,7 +46,8 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
   void route(const std::shared_ptr<Task>& task);
   void enqueue(const std::shared_ptr<Task>& task);
   void dequeue(Task& task);
-  void run(Task& task);
+  void run_queued(const std::shared_ptr<Task>& task);
+  bool run(Task& task);
   void answer(Task& task, std::string text);
   void refuse(Task& task, const RpcError& error);
   void cancel(Task& task);

@@ -3,12 +3,16 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <functional>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "daemon/server/client.h"
+#include "daemon/server/edit_watch.h"
+#include "daemon/workspace/workspace.h"
 #include "protocol/field.h"
 #include "protocol/rpc_error.h"
 
@@ -16,12 +20,10 @@ namespace hlod {
 
 class Call;
 class Server;
-class Workspace;
-struct DocumentKey;
 
 struct Method {
   enum Order : uint8_t {
-    // In the queue of the document that `uri` or `textDocument.uri` names.
+    // In the queue of the document that the parameters name.
     kDocument,
     // After the edits that this client sent before it, and alongside anything else.
     kConcurrent,
@@ -36,15 +38,32 @@ struct Method {
   Order order = kDocument;
 };
 
-// The `uri` or `textDocument.uri` of a kDocument method.
+// The `uri`, `textDocument.uri` or `item.uri` of a kDocument method.
 const std::string& uri_in(Field params);
+
+// Work on more text than this would be felt as a delay in typing.
+inline constexpr size_t kLargeBuffer = size_t{1} << 18;
+
+// What a connection and its handler share about one message.
+struct CallState {
+  enum Place : uint8_t { kInOrder, kBackground, kReplica };
+
+  Place place = kInOrder;
+  std::atomic<bool> cancelled = false, outdated = false;
+  std::function<void()> cancel;  // Also answers at once, where it can.
+  std::optional<EditWatch> watch;
+
+  RpcError cancellation() const;
+};
+
+// Thrown through a handler to have it run again in its state's new place.
+struct Restart {};
 
 // One request or notification, while it is handled.
 class Call {
  public:
-  Call(Server& server, Client& client, Json params, std::atomic<bool>& cancelled)
-      : server_(server), client_(client), params_(std::move(params)), cancelled_(cancelled) {}
-
+  Call(Server& server, Client& client, Json& params, CallState& state)
+      : server_(server), client_(client), params_(params), state_(state) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
@@ -66,18 +85,41 @@ class Call {
   Workspace& workspace() const;
   DocumentKey key(OpenDocument::Owner owner) const;
 
-  // Long work should look now and then.
-  const std::atomic<bool>& cancelled() const { return cancelled_; }
+  // Call one of these before work that grows with the module, having changed nothing. If the
+  // document is an editor's large buffer, the handler starts again outside the buffer's queue, and
+  // the next edit cancels it. In the background it has the buffer itself, and must call
+  // `checkpoint` often. On the replica it has a copy, and need not.
+  void run_in_background() { restart_in(CallState::kBackground); }
+  void run_on_replica() { restart_in(CallState::kReplica); }
+  void leave_replica();  // The document is the buffer itself from here on, as in the background.
+
+  // Makes one of this client's buffers the call's document, as in the background: its next edit
+  // cancels the call, even after `release`. Null if it is not open.
+  OpenDocument* borrow(const std::string& uri);
+  void release() { document_.reset(); }
+  // Throws if the call is cancelled. In the background, it lets waiting requests use the buffer
+  // first; if it returns, the text and the module are as they were.
+  void checkpoint();
+  std::string copy_text(Span span);  // With checkpoints.
+
+  const std::atomic<bool>& cancelled() const { return state_.cancelled; }
   void throw_if_cancelled() const;
-  void cancel() { cancelled_ = true; }  // From any thread.
+  void cancel() { state_.cancelled = true; }  // From any thread.
 
  private:
+  void restart_in(CallState::Place place);
+  void watch_edits();
+  void lock_borrowed();
+  void switch_to_replica();
+
   Server& server_;
   Client& client_;
-  Json params_;
-  std::atomic<bool>& cancelled_;
+  Json& params_;
+  CallState& state_;
   DocumentLock document_;
   int64_t version_when_locked_ = 0;
+  std::optional<DocumentKey> borrowed_;
+  uint64_t checkpoints_ = 0;
 };
 
 }  // namespace hlod

@@ -215,6 +215,12 @@ DocumentLock Workspace::load(const std::string& path, const std::string& name_in
   return {held, entry.document.get()};
 }
 
+bool Workspace::is_awaited(const DocumentKey& key) const {
+  const MutexLock lock(mutex_);
+  const auto found = entries_.find(key);
+  return found != entries_.end() && found->second->users > 1;
+}
+
 bool Workspace::close(const DocumentKey& key) {
   const std::shared_ptr<Lease> held = lease(key, /*create=*/false);
   if (held) held->entry().hold(nullptr);

@@ -53,7 +53,8 @@ class Workspace {
   // Replaces any document under that key. Throws Error if that would lose what another client
   // wrote, unless it is forced.
   DocumentLock open(const DocumentKey& key, Opening opening);
-  DocumentLock find(const DocumentKey& key);  // Null if it is not open.
+  DocumentLock find(const DocumentKey& key);      // Null if it is not open.
+  bool is_awaited(const DocumentKey& key) const;  // Whether someone waits for its holder.
   // The file as it is on disk now. What has changed since the last call is applied as edits.
   DocumentLock load(const std::string& path, const std::string& name_in_messages);
   bool close(const DocumentKey& key);

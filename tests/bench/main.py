@@ -12,6 +12,7 @@ from pathlib import Path
 
 import editing
 import passes
+import screen
 import whole_module
 from harness import ROOT, Bench, BenchmarkError
 from rpc import RpcError
@@ -23,6 +24,7 @@ BENCHMARKS = {
         editing.edit_growth,
         editing.edit_memory,
         editing.lsp,
+        screen.screen,
         editing.check_daemon,
         whole_module.cold,
         whole_module.peak_memory,

@@ -328,8 +328,8 @@ test("a user's pass is a code action", async (t) => {
   assert.match(page.text, /index=0 {2}\/\/ The answer\./);
 });
 
-for (const way of ["the request", "its progress"]) {
-  test(`an endless pass holds up nothing, and ends when ${way} is cancelled`, async (t) => {
+for (const way of ["cancelling the request", "cancelling its progress", "an edit"]) {
+  test(`an endless pass holds up nothing, and ends with ${way}`, async (t) => {
     const editor = await startEditor(t, WITH_PLUGIN);
     const { connection } = editor;
     const page = editor.open(MODULE);
@@ -346,13 +346,14 @@ for (const way of ["the request", "its progress"]) {
     const [token, title] = await begun;
     assert.equal(title, "Running endless");
 
-    page.replace("negate(%total", "negate(%typo");
-    assert.equal((await errors(page)).length, 1);
+    assert.equal((await errors(page)).length, 0);
     assert.equal((await errors(editor.open(BROKEN, "file:///other.hlo"))).length, 1);
 
-    if (way === "the request") source.cancel();
+    if (way === "an edit") page.replace("negate(%total", "negate(%typo");
+    else if (way === "cancelling the request") source.cancel();
     else connection.sendNotification(lsp.WorkDoneProgressCancelNotification.type, { token });
-    await assert.rejects(running, { code: lsp.LSPErrorCodes.RequestCancelled });
+    const { ContentModified, RequestCancelled } = lsp.LSPErrorCodes;
+    await assert.rejects(running, { code: way === "an edit" ? ContentModified : RequestCancelled });
     await ended;
   });
 }
