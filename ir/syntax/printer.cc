@@ -210,4 +210,10 @@ std::string print_module_header(const Module& module) {
   return out;
 }
 
+std::string print_stack_frames(const StackFrameTables& tables) {
+  std::string out;
+  append_stack_frames(out, tables);
+  return out;
+}
+
 }  // namespace hlod

@@ -15,5 +15,7 @@ std::string print_instruction(const Module& module, InstructionId id, bool perce
 std::string print_computation_header(const Module& module, ComputationId id, bool percent = true);
 // The `HloModule` line.
 std::string print_module_header(const Module& module);
+// The tables that follow it, with the ids that they have.
+std::string print_stack_frames(const StackFrameTables& tables);
 
 }  // namespace hlod
