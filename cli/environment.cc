@@ -46,7 +46,7 @@ void Environment::write(const std::string& path, std::string_view bytes) {
 std::shared_ptr<HloFile> Environment::load(const std::string& path) { return parse(read(path)); }
 
 std::shared_ptr<HloFile> Environment::parse(std::string text) {
-  return std::make_shared<HloFile>(std::move(text));
+  return std::make_shared<HloFile>(unpack_file(std::move(text)));
 }
 
 }  // namespace hlod

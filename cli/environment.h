@@ -57,7 +57,7 @@ class Environment {
   // The file, parsed, for the caller alone until it lets go. The daemon keeps it for the next
   // command: undo what passes did to it, and do not hold two at once.
   virtual std::shared_ptr<HloFile> load(const std::string& path);
-  // The same for text that was read already.
+  // The same for a file's bytes that were read already.
   virtual std::shared_ptr<HloFile> parse(std::string text);
 
   // What outlives a command where the process does, such as loaded plugins.

@@ -5,11 +5,34 @@
 namespace hlod {
 
 Parameter file_parameter() {
-  return {.name = "FILE", .help = "HLO text, or - for standard input", .required = true};
+  return {
+      .name = "FILE", .help = "HLO as text or protobuf, or - for standard input", .required = true};
 }
 
 Parameter no_verify_parameter() {
   return {.name = "--no-verify", .help = "Accept any module that parses"};
+}
+
+Parameter from_parameter() {
+  return {.name = "--from",
+          .value_name = "FORMAT",
+          .help = "Read FILE as this, whatever it looks like",
+          .choices = {"text", "proto"}};
+}
+
+Parameter to_parameter() {
+  return {.name = "--to",
+          .value_name = "FORMAT",
+          .help = "Write text, which is the default, or an HloModuleProto",
+          .choices = {"text", "proto"}};
+}
+
+ModuleFormat format_in(const Arguments& arguments, std::string_view option) {
+  return arguments.value(option) == "proto" ? ModuleFormat::kProto : ModuleFormat::kText;
+}
+
+Content content_of_module(const HloFile& file, ModuleFormat format) {
+  return file.is_plainly(format) ? Content::kModule : Content::kData;
 }
 
 std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment) {

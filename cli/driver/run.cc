@@ -1,5 +1,6 @@
 #include "cli/driver/run.h"
 
+#include <algorithm>
 #include <functional>
 #include <new>
 
@@ -7,9 +8,11 @@
 #include "cli/caching/cached_run.h"
 #include "cli/commands/commands.h"
 #include "cli/driver/command_line.h"
+#include "cli/driver/input_format.h"
 #include "cli/driver/output_file.h"
 #include "cli/driver/serve.h"
 #include "cli/flag_file.h"
+#include "cli/input.h"
 #include "cli/remote/remote_command.h"
 #include "support/error.h"
 
@@ -42,6 +45,9 @@ const std::vector<Command>& all_commands() {
     std::vector<Command> commands = listed_commands();
     commands.insert(commands.end(), {serve_command(), lsp_command()});
     for (Command& command : commands) {
+      if (std::ranges::count(command.parameters, "FILE", &Parameter::name) > 0) {
+        command.parameters.push_back(from_parameter());
+      }
       if (!command.is_pure) continue;
       command.parameters.push_back(
           {.name = "--daemon", .help = "Have the daemon do the work, and start it if need be"});
@@ -65,6 +71,11 @@ ExitStatus run_with(const std::vector<std::string>& words, Environment& environm
 
 ExitStatus run_here(const std::vector<std::string>& words, const Command& command,
                     Arguments& arguments, Environment& environment) {
+  if (arguments.has("--from")) {
+    InputFormat formatted(environment, format_in(arguments, "--from"));
+    arguments.given.erase("--from");
+    return run_here(words, command, arguments, formatted);
+  }
   const std::string output = arguments.has("-o") ? arguments.value("-o") : "-";
   arguments.given.erase("-o");
   if (output == "-" || output == "/dev/stdout") return run_cached(command, arguments, environment);

@@ -55,11 +55,11 @@ Json did_open(Call& call) {
   const int64_t version = item["version"].integer();
   std::optional<Progress> progress;
   if (item["text"].string().size() > kLongText) progress.emplace(call, "Reading HLO");
-  const DocumentLock document = call.workspace().open(call.key(OpenDocument::kEditor),
-                                                      {.uri = call.uri(),
-                                                       .text = call.take_string(item["text"]),
-                                                       .version = version,
-                                                       .client = call.client().id()});
+  const DocumentLock document = call.workspace().open(
+      call.key(OpenDocument::kEditor), {.uri = call.uri(),
+                                        .content = FileContent{call.take_string(item["text"])},
+                                        .version = version,
+                                        .client = call.client().id()});
   for (const auto& unit : document->file().units()) unit->verify_and_analyze();
   publish_soon(*document, call.client());
   return nullptr;

@@ -1,9 +1,12 @@
 // module/*: modules that belong to the daemon, and outlive the connection that opened them.
 #include "daemon/methods/methods.h"
 #include "daemon/methods/positions.h"
+#include "daemon/methods/proto_json.h"
 #include "daemon/methods/work_json.h"
 #include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/module_output.h"
 #include "daemon/workspace/workspace.h"
+#include "support/error.h"
 
 namespace hlod {
 namespace {
@@ -21,11 +24,14 @@ Json state_of(OpenDocument& document, const Call& call, WorkCounts before) {
 }
 
 Json open(Call& call) {
-  std::optional<std::string> text;
-  if (const Field given = call.params()["text"]) text = call.take_string(given);
+  std::optional<FileContent> content;
+  const Field text = call.params()["text"], proto = call.params()["proto"];
+  if (text && proto) throw RpcError(ErrorCode::kInvalidParams, "give either 'text' or 'proto'");
+  if (text) content = {call.take_string(text)};
+  if (proto) content = proto_in(proto);
   const DocumentLock document = call.workspace().open(
       call.key(OpenDocument::kDaemon), {.uri = call.uri(),
-                                        .text = std::move(text),
+                                        .content = std::move(content),
                                         .client = call.client().id(),
                                         .force = call.params()["force"].boolean_or(false)});
   return state_of(*document, call, {});
@@ -55,6 +61,20 @@ Json text(Call& call) {
   return result;
 }
 
+Json proto(Call& call) {
+  HloFile& file = call.file();
+  check_output_format(file, ModuleFormat::kProto);
+  Unit& unit = *file.units().front();
+  for (const Diagnostic& diagnostic : unit.syntax_diagnostics()) {
+    if (diagnostic.severity != Severity::kError) continue;
+    throw Error("only a module that parses has a protobuf: " + diagnostic.message);
+  }
+  Json result;
+  result.set("version", call.document().version())
+      .set("proto", proto_json(serialized(unit, ModuleFormat::kProto, /*is_changed=*/false)));
+  return result;
+}
+
 Json close(Call& call) {
   if (call.workspace().close(call.key(OpenDocument::kDaemon))) return nullptr;
   throw RpcError(ErrorCode::kInvalidParams, call.uri() + " is not open");
@@ -63,8 +83,11 @@ Json close(Call& call) {
 }  // namespace
 
 std::vector<Method> module_methods() {
-  return {
-      {"module/open", open}, {"module/edit", edit}, {"module/text", text}, {"module/close", close}};
+  return {{"module/open", open},
+          {"module/edit", edit},
+          {"module/text", text},
+          {"module/proto", proto},
+          {"module/close", close}};
 }
 
 }  // namespace hlod

@@ -7,6 +7,7 @@
 
 #include "analysis/memory/marks.h"
 #include "ir/core/limits.h"
+#include "ir/document/cut_off.h"
 
 namespace hlod {
 namespace {
@@ -41,9 +42,11 @@ void keep_most_severe(const Module& module, std::vector<Fault>& faults) {
 }  // namespace
 
 std::vector<Diagnostic> diagnostics_of(Unit& unit, CheckOptions options) {
-  std::vector<Diagnostic> diagnostics = unit.document().diagnostics();
+  std::vector<Diagnostic> diagnostics = unit.syntax_diagnostics();
   std::vector<Fault> faults;
-  if (options.verify) {
+  // The rules would only say in many ways that the rest of the module is missing.
+  const bool is_cut_off = std::ranges::count(diagnostics, kCutOff, &Diagnostic::code) > 0;
+  if (options.verify && !is_cut_off) {
     faults = faults_of(unit, {.layout_sensitive = options.layout_sensitive});
   }
   if (options.strict) {

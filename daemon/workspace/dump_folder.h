@@ -1,3 +1,4 @@
+// Which files of a folder hold modules. XLA dumps its reports and options under the same endings.
 #pragma once
 
 #include <string>
@@ -5,11 +6,11 @@
 
 namespace hlod {
 
-// Every `.hlo` does, and each `.txt` that starts as a module does: XLA dumps its reports under that
-// ending too.
+// By its name where XLA or the ending says so, however broken the file is. Otherwise by its start.
 bool holds_module(const std::string& path);
 
-// The files that do, at any depth under a folder, sorted and relative to it.
+// The files that do, at any depth under a folder, sorted and relative to it. A module that is there
+// as text and as protobuf is listed once, as text.
 std::vector<std::string> modules_in_folder(const std::string& folder);
 
 }  // namespace hlod

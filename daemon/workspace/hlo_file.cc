@@ -31,14 +31,19 @@ bool is_among_computations(const Document& document, Span span) {
 
 }  // namespace
 
-HloFile::HloFile(std::string text) {
-  const std::vector<Span> spans = split_modules(text);
+HloFile::HloFile(FileContent content) {
+  const ModuleFormat format = content.format;
+  if (content.is_whole_file) plain_format_ = format;
+  const std::vector<Span> spans =
+      format == ModuleFormat::kText ? split_modules(content.bytes) : std::vector<Span>();
   if (spans.size() <= 1) {
-    units_.push_back(std::make_unique<Unit>(std::move(text)));
+    const Unit& unit = *units_.emplace_back(std::make_unique<Unit>(std::move(content)));
+    if (unit.original_proto().size() != unit.proto_bytes().size()) plain_format_.reset();
     return;
   }
   for (const Span span : spans) {
-    units_.push_back(std::make_unique<Unit>(text.substr(span.begin, span.end - span.begin)));
+    units_.push_back(
+        std::make_unique<Unit>(content.bytes.substr(span.begin, span.end - span.begin)));
   }
   place_units();
 }
@@ -62,9 +67,9 @@ void HloFile::replace(Span span, std::string_view text) {
     split_again(this->text().replace(span.begin, span.end - span.begin, text));
     return;
   }
-  unit.document_.replace(local, text);
+  unit.replace(local, text);
   place_units();
-  if (touches_separator(unit.document_, {local.begin, local.begin + text.size()})) {
+  if (touches_separator(unit.document(), {local.begin, local.begin + text.size()})) {
     split_again(this->text());
   }
 }
@@ -75,9 +80,9 @@ void HloFile::apply(const std::vector<TextEdit>& edits) {
 
 // Besides a separator itself, what counts is whether there is any code between two of them.
 bool HloFile::may_move_boundaries(const Unit& unit, Span span) {
-  if (has_separator_ == false || is_among_computations(unit.document_, span)) return false;
+  if (has_separator_ == false || is_among_computations(unit.document(), span)) return false;
   if (!has_separator_) {
-    has_separator_ = units_.size() > 1 || touches_separator(unit.document_, {0, size()});
+    has_separator_ = units_.size() > 1 || touches_separator(unit.document(), {0, size()});
   }
   return *has_separator_;
 }
@@ -92,7 +97,7 @@ void HloFile::split_again(const std::string& text) {
 
   size_t same = 0;
   while (same + 1 < std::min(texts.size(), units_.size()) &&
-         units_[same]->document_.text() == texts[same]) {
+         units_[same]->document().text() == texts[same]) {
     ++same;
   }
   const auto after_change = static_cast<ptrdiff_t>(same + 1);
@@ -104,10 +109,9 @@ void HloFile::split_again(const std::string& text) {
     units_.insert(units_.begin() + after_change, std::make_unique<Unit>(""));
   }
   for (size_t i = same; i < units_.size(); ++i) {
-    Document& document = units_[i]->document_;
-    const std::vector<TextEdit> edits = text_diff(document.text(), texts[i]);
+    const std::vector<TextEdit> edits = text_diff(units_[i]->document().text(), texts[i]);
     for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-      document.replace(edit->span, edit->text);
+      units_[i]->replace(edit->span, edit->text);
     }
   }
   has_separator_.reset();
@@ -117,41 +121,41 @@ void HloFile::split_again(const std::string& text) {
 void HloFile::place_units() {
   for (size_t i = 1; i < units_.size(); ++i) {
     const Unit& previous = *units_[i - 1];
-    units_[i]->offset_ = previous.offset_ + previous.document_.size();
-    units_[i]->first_line_ = previous.first_line_ + previous.document_.line_count() - 1;
+    units_[i]->offset_ = previous.offset_ + previous.document().size();
+    units_[i]->first_line_ = previous.first_line_ + previous.document().line_count() - 1;
   }
 }
 
-size_t HloFile::size() const { return units_.back()->offset_ + units_.back()->document_.size(); }
+size_t HloFile::size() const { return units_.back()->offset_ + units_.back()->document().size(); }
 
 size_t HloFile::line_count() const {
-  return units_.back()->first_line_ + units_.back()->document_.line_count();
+  return units_.back()->first_line_ + units_.back()->document().line_count();
 }
 
 std::string HloFile::text(Span span) const {
-  if (units_.size() == 1) return units_[0]->document_.text(span);
+  if (units_.size() == 1) return units_[0]->document().text(span);
   std::string text;
   for (size_t at = span.begin; at < std::min(span.end, size()); at = span.begin + text.size()) {
     const Unit& unit = unit_at(at);
-    const size_t end = std::min(span.end - unit.offset_, unit.document_.size());
-    text += unit.document_.text({at - unit.offset_, end});
+    const size_t end = std::min(span.end - unit.offset_, unit.document().size());
+    text += unit.document().text({at - unit.offset_, end});
   }
   return text;
 }
 
 std::string_view HloFile::line(size_t number) const {
   const Unit& unit = unit_with_line(number);
-  return unit.document_.line(number - unit.first_line_);
+  return unit.document().line(number - unit.first_line_);
 }
 
 size_t HloFile::line_start(size_t number) const {
   const Unit& unit = unit_with_line(number);
-  return unit.offset_ + unit.document_.line_start(number - unit.first_line_);
+  return unit.offset_ + unit.document().line_start(number - unit.first_line_);
 }
 
 LineColumn HloFile::position_of(size_t offset) const {
   const Unit& unit = unit_at(offset);
-  const LineColumn position = unit.document_.position_of(offset - unit.offset_);
+  const LineColumn position = unit.document().position_of(offset - unit.offset_);
   return {unit.first_line_ + position.line, position.column};
 }
 

@@ -1,12 +1,14 @@
-// The text of a file as one or more modules, split by `// -----`.
+// A file as one or more modules, split by `// -----`. A protobuf shows as its text form.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "daemon/workspace/file_content.h"
 #include "daemon/workspace/unit.h"
 
 namespace hlod {
@@ -14,7 +16,12 @@ namespace hlod {
 // Offsets and lines are the file's. One thread uses it at a time.
 class HloFile {
  public:
-  explicit HloFile(std::string text);
+  explicit HloFile(FileContent content);
+  explicit HloFile(std::string text) : HloFile(FileContent{std::move(text)}) {}
+
+  // Whether the file holds nothing but its modules in that format, uncompressed, so that nothing is
+  // lost if they are written over it.
+  bool is_plainly(ModuleFormat format) const { return plain_format_ == format; }
 
   // Never empty. An edit may replace them.
   const std::vector<std::unique_ptr<Unit>>& units() const { return units_; }
@@ -43,6 +50,7 @@ class HloFile {
   void place_units();
 
   std::vector<std::unique_ptr<Unit>> units_;
+  std::optional<ModuleFormat> plain_format_;
   std::optional<bool> has_separator_;  // Found out when it first matters.
   WorkCounts work_of_removed_units_;
 };

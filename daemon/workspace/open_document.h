@@ -21,10 +21,10 @@ class OpenDocument {
     kBuild,   // What is on disk, for commands.
   };
 
-  OpenDocument(std::string uri, Owner owner, std::string text, int64_t version)
+  OpenDocument(std::string uri, Owner owner, FileContent content, int64_t version)
       : uri_(std::move(uri)),
         owner_(owner),
-        file_(std::move(text)),
+        file_(std::move(content)),
         first_version_(version),
         version_(version) {}
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "daemon/workspace/diagnostics.h"
+#include "daemon/workspace/module_output.h"
 #include "ir/document/text_edits.h"
-#include "ir/syntax/printer.h"
 #include "plugins/host/pass_session.h"
 #include "support/error.h"
 
@@ -28,13 +28,14 @@ PassTarget target_of(Unit& unit) {
 }
 
 void run_on_unit(Unit& unit, const Pipeline& pipeline, const PassSettings& settings,
-                 PassResult& result) {
+                 ModuleFormat format, PassResult& result) {
+  if (settings.edits) unit.bind_to_text();
   const size_t first_remark = result.remarks.size();
   {
     PassSession session(target_of(unit), settings, result);
     const bool changed = session.run(pipeline);
     result.changed = result.changed || changed;
-    if (settings.text) absl::StrAppend(&result.text, print_module(unit.module()));
+    if (settings.text) result.text += serialized(unit, format, /*is_changed=*/changed);
     if (settings.edits && changed) {
       for (TextEdit& edit : text_edits(unit.document(), session.transaction())) {
         result.edits.push_back({unit.in_file(edit.span), std::move(edit.text)});
@@ -59,7 +60,9 @@ std::string obstacle_to_passes(Unit& unit) {
                       " has one: ", error->message);
 }
 
-PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings) {
+PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings,
+                      ModuleFormat format) {
+  check_output_format(file, format);
   for (const std::unique_ptr<Unit>& unit : file.units()) {
     if (const std::string obstacle = obstacle_to_passes(*unit); !obstacle.empty())
       throw Error(obstacle);
@@ -67,7 +70,7 @@ PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSetting
   PassResult result;
   for (const std::unique_ptr<Unit>& unit : file.units()) {
     if (settings.text && unit != file.units().front()) result.text += kModuleSeparator;
-    run_on_unit(*unit, pipeline, settings, result);
+    run_on_unit(*unit, pipeline, settings, format, result);
   }
   return result;
 }

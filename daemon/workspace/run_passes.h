@@ -13,8 +13,9 @@ namespace hlod {
 std::string obstacle_to_passes(Unit& unit);
 
 // Leaves the file and its modules as they were. Throws Error if the file has errors, or if a pass
-// fails, leaves invalid HLO or is caught by validation.
-PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings);
+// fails, leaves invalid HLO or is caught by validation. `format` is that of the result's text.
+PassResult run_passes(HloFile& file, const Pipeline& pipeline, const PassSettings& settings,
+                      ModuleFormat format = ModuleFormat::kText);
 
 // Lets the passes' next runs skip the edits that they have seen already. Call it straight after
 // applying `result.edits`.

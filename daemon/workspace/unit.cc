@@ -1,6 +1,11 @@
 #include "daemon/workspace/unit.h"
 
+#include <utility>
+
 #include "analysis/memory/marks.h"
+#include "daemon/workspace/proto_source.h"
+#include "ir/proto/text_form.h"
+#include "support/error.h"
 #include "support/threads.h"
 
 namespace hlod {
@@ -13,6 +18,63 @@ WorkCounts& WorkCounts::operator+=(const WorkCounts& other) {
 WorkCounts& WorkCounts::operator-=(const WorkCounts& other) {
   for (const WorkCounter& counter : kWorkCounters) this->*counter.count -= other.*counter.count;
   return *this;
+}
+
+Unit::Unit(FileContent content) : failure_(std::move(content.failure)) {
+  if (content.format == ModuleFormat::kText) {
+    module_ = &document_.emplace(std::move(content.bytes)).module();
+    return;
+  }
+  try {
+    proto_ = std::make_unique<ProtoSource>(std::move(content.bytes));
+    module_ = proto_->module();
+  } catch (const Error& error) {
+    failure_ = error.what();
+    module_ = &document_.emplace("").module();
+  }
+}
+
+Unit::Unit(std::string text) : Unit(FileContent{std::move(text)}) {}
+
+Unit::~Unit() = default;
+
+const Document& Unit::document() const {
+  if (!document_) document_.emplace(text_form_of_proto(proto_->module_bytes()));
+  return *document_;
+}
+
+void Unit::bind_to_text() {
+  if (module_ == &document().module()) return;
+  attachments_ = std::make_unique<Attachments>();
+  analyses_.reset();
+  layout_verifier_.reset();
+  verifier_.reset();
+  proto_->hand_over(*document_);
+  module_ = &document_->module();
+}
+
+void Unit::replace(Span span, std::string_view text) {
+  bind_to_text();
+  document_->replace(span, text);
+  is_edited_ = true;
+}
+
+std::vector<Diagnostic> Unit::syntax_diagnostics() const {
+  if (!is_edited_ && !failure_.empty()) return {{.code = "unreadable", .message = failure_}};
+  if (!is_edited_ && proto_ && !proto_->has_unknowns()) return {};
+  return document().diagnostics();
+}
+
+size_t Unit::bytes_held() const {
+  return proto_bytes().size() + (document_ ? document_->size() : 0);
+}
+
+std::string_view Unit::proto_bytes() const { return proto_ ? proto_->bytes() : ""; }
+
+std::string_view Unit::original_proto() const { return proto_ ? proto_->module_bytes() : ""; }
+
+const BufferAssignment* Unit::assignment() {
+  return proto_ && !is_edited_ ? proto_->assignment() : nullptr;
 }
 
 Verifier& Unit::verifier(VerifierOptions options) {
@@ -34,7 +96,7 @@ void Unit::verify_and_analyze() {
   const Module::SharedRead reading(module());
   Task verifying((is_new ? module().instruction_count() : 0) * kVerifyingAnInstruction, [&] {
     verifier();
-    if (is_new) attachments_.get<MarkChecker>(module()).can_check();
+    if (is_new) attachments_->get<MarkChecker>(module()).can_check();
   });
   analyses();
   verifying.wait();
@@ -47,7 +109,7 @@ Diagnostic Unit::in_file(Diagnostic diagnostic) const {
 }
 
 WorkCounts Unit::work() const {
-  const Document::Work parser = document_.work();
+  const Document::Work parser = document_ ? document_->work() : Document::Work();
   const Analyses::Work analyses = analyses_ ? analyses_->work() : Analyses::Work();
   return {.bytes_parsed = parser.bytes_parsed,
           .statements_parsed = parser.statements_parsed,

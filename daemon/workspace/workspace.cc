@@ -24,14 +24,20 @@ std::string read_uri(const std::string& uri) {
   return read_all(open_regular_file(*path, *path).get(), *path);
 }
 
+bool holds(OpenDocument& document, const FileContent& content) {
+  const HloFile& file = document.file();
+  if (content.format == ModuleFormat::kText) return file.text() == content.bytes;
+  return !document.is_edited() && file.units().front()->proto_bytes() == content.bytes;
+}
+
 DocumentSummary summarize(const DocumentKey& key, OpenDocument& document) {
   const HloFile& file = document.file();
-  DocumentSummary summary{.key = key,
-                          .uri = document.uri(),
-                          .version = document.version(),
-                          .bytes = file.size(),
-                          .work = file.work()};
-  for (const auto& unit : file.units()) summary.instructions += unit->module().instruction_count();
+  DocumentSummary summary{
+      .key = key, .uri = document.uri(), .version = document.version(), .work = file.work()};
+  for (const auto& unit : file.units()) {
+    summary.bytes += unit->bytes_held();
+    summary.instructions += unit->module().instruction_count();
+  }
   const size_t copies_of_text = document.owner() == OpenDocument::kBuild ? 2 : 1;
   summary.memory = copies_of_text * summary.bytes + kBytesPerInstruction * summary.instructions +
                    kBytesPerModule * file.units().size();
@@ -42,7 +48,7 @@ DocumentSummary summarize(const DocumentKey& key, OpenDocument& document) {
 
 bool is_on_disk(OpenDocument& document) {
   try {
-    return read_uri(document.uri()) == document.file().text();
+    return holds(document, unpack_file(read_uri(document.uri())));
   } catch (const Error&) {
     return false;
   }
@@ -156,18 +162,19 @@ DocumentLock Workspace::open(const DocumentKey& key, Opening opening) {
                                                         : entry.saved ? entry.saved->version
                                                                       : 0));
   std::optional<Entry::Saved> saved;
-  if (!opening.text) {
-    opening.text = read_uri(opening.uri);
-    saved = {version, TextHash()(*opening.text)};
+  if (!opening.content) {
+    std::string bytes = read_uri(opening.uri);
+    saved = {version, TextHash()(bytes)};
+    opening.content = unpack_file(std::move(bytes));
   }
   if (old && !opening.force && old->has_author_besides(opening.client) &&
-      old->file().text() != *opening.text && !is_on_disk(*old)) {
+      !holds(*old, *opening.content) && !is_on_disk(*old)) {
     throw Error(opening.uri +
                 " has another client's unsaved edits: get them with module/text, or discard them "
                 "with \"force\": true");
   }
   auto document =
-      std::make_unique<OpenDocument>(opening.uri, key.owner, std::move(*opening.text), version);
+      std::make_unique<OpenDocument>(opening.uri, key.owner, std::move(*opening.content), version);
   if (saved) {
     document->set_path(path_of_uri(opening.uri));
   } else {
@@ -183,13 +190,13 @@ DocumentLock Workspace::find(const DocumentKey& key) {
   Entry& entry = held->entry();
   if (!entry.document && entry.saved) {
     const std::string& uri = entry.summary.uri;
-    std::string text = read_uri(uri);
-    if (TextHash()(text) != entry.saved->hash) {
+    std::string bytes = read_uri(uri);
+    if (TextHash()(bytes) != entry.saved->hash) {
       throw Error(uri + " was dropped to save memory and has since changed on disk: open it again");
     }
-    entry.hold(
-        std::make_unique<OpenDocument>(uri, key.owner, std::move(text), entry.saved->version),
-        entry.saved);
+    entry.hold(std::make_unique<OpenDocument>(uri, key.owner, unpack_file(std::move(bytes)),
+                                              entry.saved->version),
+               entry.saved);
     entry.document->set_path(path_of_uri(uri));
   }
   return entry.document ? DocumentLock(held, entry.document.get()) : nullptr;
@@ -200,17 +207,25 @@ DocumentLock Workspace::load(const std::string& path, const std::string& name_in
   const std::string real = real_path(path);
   const std::shared_ptr<Lease> held = lease({OpenDocument::kBuild, 0, real}, /*create=*/true);
   Entry& entry = held->entry();
+  const auto start_from = [&](DiskCopy copy) {
+    auto document = std::make_unique<OpenDocument>(file_uri(real), OpenDocument::kBuild,
+                                                   unpack_file(copy.text()), 1);
+    document->attachments().get<DiskCopy>(std::move(copy));
+    entry.hold(std::move(document));
+  };
   // Out of the entry meanwhile, so that a failure leaves nothing half updated behind.
   if (std::unique_ptr<OpenDocument> document = std::move(entry.document)) {
     auto& copy = document->attachments().get<DiskCopy>();
     const std::vector<TextEdit> edits = copy.refresh(file.get(), name_in_messages);
-    if (!edits.empty()) document->apply(edits);
-    entry.document = std::move(document);
+    if (edits.empty() ||
+        (document->file().is_plainly(ModuleFormat::kText) && is_plain_text(copy.text()))) {
+      if (!edits.empty()) document->apply(edits);
+      entry.document = std::move(document);
+    } else {
+      start_from(std::move(copy));
+    }
   } else {
-    DiskCopy copy(read_all(file.get(), name_in_messages));
-    document = std::make_unique<OpenDocument>(file_uri(real), OpenDocument::kBuild, copy.text(), 1);
-    document->attachments().get<DiskCopy>(std::move(copy));
-    entry.hold(std::move(document));
+    start_from(DiskCopy(read_all(file.get(), name_in_messages)));
   }
   return {held, entry.document.get()};
 }

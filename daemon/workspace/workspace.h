@@ -45,8 +45,8 @@ class Workspace {
 
   struct Opening {
     std::string uri;
-    std::optional<std::string> text;  // By default, that of the file that the URI names.
-    std::optional<int64_t> version;   // By default, the one after that of the replaced document.
+    std::optional<FileContent> content;  // By default, that of the file that the URI names.
+    std::optional<int64_t> version;      // By default, the one after that of the replaced document.
     uint64_t client = 0;
     bool force = false;
   };

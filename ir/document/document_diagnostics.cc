@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/core/limits.h"
+#include "ir/document/cut_off.h"
 #include "ir/document/document_state.h"
 #include "ir/syntax/source_file.h"
 #include "ir/verify/shape_match.h"
@@ -171,10 +172,6 @@ class Collector {
   void check_whole() {
     const size_t size = document_.size();
     check_marked_once<ComputationId>(state_.marked_entries, "a module has only one ENTRY");
-    if (const SegmentId last = state_.tree.last(); last && state_[last].open_after) {
-      error({size, size}, "syntax", "expected '}' before the end of the text").related = {
-          {name_of(state_[last].open_after), "this computation is still open"}};
-    }
     if (!module_.entry() && state_.with_errors.empty()) {
       error({size, size}, "empty-module", "a module needs at least one computation");
     }
@@ -205,7 +202,9 @@ std::vector<Diagnostic> Document::diagnostics() const {
       return {{.code = "not-hlo", .message = std::move(*message)}};
     }
   }
-  return Collector(*this).run();
+  std::vector<Diagnostic> diagnostics = Collector(*this).run();
+  explain_cut_off(*this, diagnostics);
+  return diagnostics;
 }
 
 }  // namespace hlod

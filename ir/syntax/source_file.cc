@@ -17,17 +17,13 @@ struct Magic {
 };
 
 constexpr std::string_view kFromStableHlo =
-    "this is StableHLO or another MLIR dialect, not HLO text; in JAX, use "
+    "this is StableHLO or another MLIR dialect, not HLO; in JAX, use "
     "jax.jit(f).lower(...).as_text(dialect='hlo'), or convert it with "
     "`hlo-translate --mlir-to-hlo`";
 constexpr std::string_view kFromUtf16 =
     "this file is in UTF-16; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`";
 
 constexpr auto kMagics = std::to_array<Magic>({
-    {"\x1F\x8B", "this file is compressed with gzip; unpack it to get HLO text: `gzip -dc FILE`"},
-    {"\xFD\x37zXZ", "this file is compressed with xz; unpack it to get HLO text: `xz -dc FILE`"},
-    {"\x28\xB5\x2F\xFD",
-     "this file is compressed with zstd; unpack it to get HLO text: `zstd -dc FILE`"},
     {"BZh9", "this file is compressed with bzip2; unpack it to get HLO text: `bzip2 -dc FILE`"},
     {"PK\x03\x04", "this is a compressed zip archive; unpack it to get HLO text: `unzip FILE`"},
     {"ML\xEFR", kFromStableHlo},
@@ -46,12 +42,6 @@ bool is_mlir(Cursor cursor) {
 bool is_text_protobuf(Cursor cursor) {
   if (cursor.eat_word("hlo_module") || cursor.eat_word("hlo")) cursor.eat('{');
   return cursor.eat_word("name") && cursor.eat(':');
-}
-
-bool is_binary(std::string_view bytes) {
-  return std::ranges::any_of(bytes.substr(0, 256), [](char c) {
-    return static_cast<unsigned char>(c) < ' ' && !is_space(c);
-  });
 }
 
 }  // namespace
@@ -84,15 +74,23 @@ std::optional<std::string> foreign_format(std::string_view bytes) {
   for (const Magic& magic : kMagics) {
     if (bytes.starts_with(magic.prefix)) return std::string(magic.advice);
   }
-  if (is_mlir(Cursor(bytes))) return std::string(kFromStableHlo);
-  // A serialized module starts with its first field, a string or a message.
-  if (is_text_protobuf(Cursor(bytes)) || (bytes.starts_with('\n') && is_binary(bytes))) {
-    return "this is a protobuf, not HLO text; dump with --xla_dump_hlo_as_text, or convert it "
-           "with `hlo-opt --format=pb`";
+  const auto has = [&](std::string_view part) {
+    return bytes.find(part) != std::string_view::npos;
+  };
+  // In a log it may start anywhere.
+  if (is_mlir(Cursor(bytes)) || (!has("HloModule") && has("module @") && has("func.func"))) {
+    return std::string(kFromStableHlo);
+  }
+  if (has("## BEGIN_GRAPH\nIR {")) {
+    return "this is PyTorch/XLA's own IR, not HLO; set XLA_SAVE_TENSORS_FMT=hlo";
+  }
+  if (is_text_protobuf(Cursor(bytes))) {
+    return "this is a protobuf in text format, which hlod does not read; dump with "
+           "--xla_dump_hlo_as_text or --xla_dump_hlo_as_proto";
   }
   if (bytes.substr(0, 256).find("\0"sv) != std::string_view::npos) {
-    return "this is a binary file, not HLO text; XLA writes text with "
-           "XLA_FLAGS=--xla_dump_to=DIR";
+    return "this is a binary file, and no HloModuleProto, HloProto or HloSnapshot; XLA writes "
+           "HLO text with XLA_FLAGS=--xla_dump_to=DIR";
   }
   return std::nullopt;
 }

@@ -16,8 +16,8 @@ bool is_module_separator(std::string_view line);  // `// -----`
 // that follows it. A stretch that holds only comments stays with its neighbour.
 std::vector<Span> split_modules(std::string_view text);
 
-// If the bytes are not HLO text but something that people mistake for it: what they are, and how
-// to get HLO text from them. A Document reports this as its only diagnostic.
+// If the bytes are not HLO but something that people mistake for it: what they are, and how
+// to get HLO from them. A Document reports this as its only diagnostic.
 std::optional<std::string> foreign_format(std::string_view bytes);
 
 }  // namespace hlod

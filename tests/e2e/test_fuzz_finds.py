@@ -9,7 +9,7 @@ from conftest import IS_SANITIZED, ROOT
 FUZZ = ROOT / "tests" / "fuzz"
 
 
-@pytest.mark.parametrize("name", ["text", "edits", "frames", "npy"])
+@pytest.mark.parametrize("name", ["text", "edits", "frames", "npy", "proto"])
 def test_replay(hlod, name):
     subprocess.run([sys.executable, FUZZ / "seeds.py", hlod.directory], check=True)
     seeds = sorted(hlod.directory.glob(f"{name}/*"))[:: 8 if IS_SANITIZED else 1]

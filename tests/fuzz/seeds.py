@@ -11,6 +11,7 @@ import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.append(str(TESTS / "e2e"))
+from protobuf import field, written_by_xla  # noqa: E402
 from rpc import change, frame, notification, position, request  # noqa: E402
 
 LARGEST = 4096  # As -max_len in ./dev: speed falls with size.
@@ -134,8 +135,18 @@ def npy():
             yield file.getvalue()
 
 
+def proto():
+    """What XLA wrote for each attribute, and the smallest of those in each wrapper."""
+    protos = list(written_by_xla(TESTS / "data"))
+    wrapped = field(1, min(protos, key=len))
+    location = field(3, field(3, b"") + field(4, 0))
+    allocation = field(2, 8) + field(9, field(1, 1) + field(3, 8))
+    assignment = field(1, field(1, 1) + location) + field(3, allocation)
+    return [*protos, wrapped + field(3, assignment), field(1, wrapped) + field(4, b"cpu")]
+
+
 if __name__ == "__main__":
-    for generator in (text, edits, frames, npy):
+    for generator in (text, edits, frames, npy, proto):
         folder = Path(sys.argv[1], generator.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(generator()):

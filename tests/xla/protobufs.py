@@ -1,10 +1,11 @@
 """Holds hlod's protobufs against XLA's, both ways.
 
-  oracle protobufs.py HLOD FILE...     For each module: hlod reads XLA's protobuf as XLA does, XLA
-                                       reads hlod's as it reads its own, and a rewrite keeps every byte.
-  oracle protobufs.py --pack FILE OUT  Writes XLA's protobufs of FILE's modules, each after its length.
+  oracle protobufs.py HLOD FILE...
+  oracle protobufs.py --pack FILE OUT
 
-The exit status is 1 if a module differs.
+The first checks for each module that XLA reads hlod's protobuf as it reads its own, that hlod reads
+XLA's as XLA does, and that a rewrite keeps every byte. Its exit status is 1 if one differs.
+The second writes XLA's protobufs of FILE's modules, each after its length.
 """
 
 import collections
@@ -50,7 +51,7 @@ def printed(hlod: str, data: bytes, *options: str) -> bytes:
 
 
 def with_frames_spelled_out(text: str) -> list[str]:
-    """Its lines. XLA numbers stack frames anew on each reading, in the order of the computations."""
+    """Its lines. XLA numbers stack frames anew on each reading, in the order of the file."""
     tables: dict[str, list[str]] = {}
     for title in ("FileNames", "FunctionNames", "FileLocations", "StackFrames"):
         if table := re.search(rf"(?m)^{title}\n(\d+ .*\n)*", text):
@@ -91,7 +92,8 @@ def compare(hlod: str, text: str) -> Iterator[tuple[str, str]]:
 def main(arguments: list[str]) -> int:
     if arguments[0] == "--pack":
         protos = map(xla_proto, modules(arguments[1]))
-        pathlib.Path(arguments[2]).write_bytes(b"".join(struct.pack("<I", len(p)) + p for p in protos))
+        packed = b"".join(struct.pack("<I", len(proto)) + proto for proto in protos)
+        pathlib.Path(arguments[2]).write_bytes(packed)
         return 0
     agreed, tried = collections.Counter[str](), collections.Counter[str]()
     for path in arguments[1:]:

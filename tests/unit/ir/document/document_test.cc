@@ -287,7 +287,7 @@ TEST(Document, SaysWhatIsWrongAndWhere) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "1:1 a module needs at least one computation"},
       {"e {\n}", "1:1 a computation needs at least one instruction"},
-      {"e {\n" + constant, "3:1 expected '}' before the end of the text"},
+      {"e {\n" + constant, "3:1 the text is cut off: expected '}' before its end"},
       {"e {\n" + constant + "f {\n" + constant + "}",
        "3:1 expected '}' to close the computation ahead of this one"},
       {"e {\n" + constant + "}\n}", "4:1 this brace closes no computation"},
@@ -324,8 +324,7 @@ TEST(Document, SaysWhatIsWrongAndWhere) {
 TEST(Document, NamesFormatsThatAreNotHloText) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"module @jit_f attributes {} {\n}", "StableHLO"},
-      {"\x1F\x8B\x08", "gzip"},
-      {"\n\x05jit_f\x12\x04main", "protobuf"},
+      {"BZh91AY", "bzip2"},
       {"name: \"jit_f\"\n", "protobuf"},
   };
   for (const auto& [text, format] : cases) {
