@@ -64,6 +64,8 @@ class Environment {
   virtual Attachments& services() = 0;
   // Only a process of the user's own has one: the daemon and Bazel keep their own results.
   virtual Store* cache() { return nullptr; }
+  // This run depends on something that no key of the cache covers.
+  virtual void forbid_caching() {}
 };
 
 // The base of an environment that changes part of another.
@@ -80,6 +82,7 @@ class ForwardingEnvironment : public Environment {
   std::shared_ptr<HloFile> parse(std::string text) override { return real_.parse(std::move(text)); }
   Attachments& services() override { return real_.services(); }
   Store* cache() override { return real_.cache(); }
+  void forbid_caching() override { real_.forbid_caching(); }
 
  protected:
   Environment& real() const { return real_; }

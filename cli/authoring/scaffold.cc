@@ -31,7 +31,8 @@ void run(Module module) { rewrite(module, "simplify", simplify); }
 
 }  // namespace
 
-HLOD_PLUGIN({.name = "@NAME@", .description = "x - (-y) becomes x + y", .run = run})
+// A pure pass reads no file, clock or environment variable, so hlod may cache its results.
+HLOD_PLUGIN({.name = "@NAME@", .description = "x - (-y) becomes x + y", .run = run, .is_pure = true})
 )file";
 
 constexpr const char* kSample = R"file(HloModule sample

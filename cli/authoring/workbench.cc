@@ -77,8 +77,9 @@ void Workbench::show() {
     return environment_.report(name, describe(*file_, diagnostics));
   }
   const Pipeline pipeline = pipeline_for(plugin_, options_.passes);
-  const PassResult result =
-      run_passes(*file_, pipeline, {.edits = true, .remarks = true, .limits = options_.limits});
+  const PassResult result = run_passes(
+      *file_, pipeline,
+      {.edits = true, .remarks = true, .limits = options_.limits, .stage = options_.stage});
   const std::string diff =
       result.changed ? unified_diff(*file_, name, result.edits) : "nothing changed\n";
   environment_.out(wants_colour() ? colour_diff(printable(diff)) : printable(diff),
@@ -87,8 +88,11 @@ void Workbench::show() {
   if (!result.changed || !options_.validate) return;
 
   // A run of its own, so that the diff does not wait for the evaluator.
-  PassResult checked = run_passes(
-      *file_, pipeline, {.validate = true, .allow_unchecked = true, .limits = options_.limits});
+  PassResult checked = run_passes(*file_, pipeline,
+                                  {.validate = true,
+                                   .allow_unchecked = true,
+                                   .limits = options_.limits,
+                                   .stage = options_.stage});
   for (PassReport& report : checked.reports) report.log.clear();
   environment_.out(render_reports(checked));
 }

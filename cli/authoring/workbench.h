@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "cli/authoring/project.h"
@@ -18,6 +19,7 @@ class Workbench {
     std::string passes;       // Empty for all of the plugin's.
     bool validate = true;
     PassLimits limits;
+    std::optional<Stage> stage;
   };
   Workbench(Project project, Options options, Environment& environment)
       : project_(std::move(project)), options_(std::move(options)), environment_(environment) {}

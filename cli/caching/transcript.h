@@ -29,6 +29,7 @@ class Recorder final : public ForwardingEnvironment {
   std::string resolve(const std::string& path) const override;
   std::string name_of(const std::string& path) const override;
   std::string read(const std::string& path) override;
+  void forbid_caching() override { is_complete_ = false; }
 
  private:
   const std::string path_;

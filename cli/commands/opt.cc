@@ -51,6 +51,9 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   }
   if (!arguments.has("FILE")) throw UsageError("FILE is required\nTry 'hlod opt --help'.");
   const Pipeline pipeline = pipeline_from(arguments, table);
+  for (const PassRef& pass : passes_in(pipeline)) {
+    if (!pass.plugin->is_bundled() && !pass.info->is_pure) environment.forbid_caching();
+  }
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
   if (!file) return kFailure;
 
@@ -62,7 +65,8 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
                                         .validate = arguments.has("--validate"),
                                         .allow_unchecked = arguments.has("--allow-unchecked"),
                                         .tolerance = tolerance_from(arguments),
-                                        .limits = limits_from(arguments)});
+                                        .limits = limits_from(arguments),
+                                        .stage = stage_from(arguments)});
   const auto name = [&] { return environment.name_of(arguments.value("FILE")); };
   if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
   environment.err(render_reports(result));
@@ -97,6 +101,7 @@ Command opt_command() {
                 .value_name = "LIST",
                 .help = "Such as a,b{option=value},fixed-point(c,d)",
                 .repeated = true},
+               stage_parameter(),
                plugin_parameter(),
                {.name = "--list-passes", .help = "Describe each pass, its options and its rules"},
                output_parameter(),

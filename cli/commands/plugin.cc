@@ -35,7 +35,8 @@ ExitStatus develop(const Arguments& arguments, Environment& environment) {
   Workbench::Options options{.module_path = arguments.value("FILE"),
                              .passes = arguments.value("--passes"),
                              .validate = !arguments.has("--no-validate"),
-                             .limits = limits_from(arguments)};
+                             .limits = limits_from(arguments),
+                             .stage = stage_from(arguments)};
   Workbench(project_from(arguments, environment), std::move(options), environment).run();
   return kSuccess;
 }
@@ -67,6 +68,7 @@ Command plugin_dev_command() {
                           .value_name = "LIST",
                           .help = "What to run (default: the plugin's passes)"},
                          {.name = "--no-validate", .help = "Do not evaluate before and after"},
+                         stage_parameter(),
                          time_limit_parameter(),
                          memory_limit_parameter()},
           .examples = {"hlod plugin dev my-pass my-pass/sample.hlo",

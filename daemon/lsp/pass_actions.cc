@@ -36,6 +36,7 @@ Snapshot take_snapshot(Call& call) {
 std::vector<TextEdit> edits_of_passes(Call& call, Snapshot& snapshot, const std::string& passes) {
   const PluginService& plugins = call.services().get<PluginService>();
   const Pipeline pipeline = parse_pipeline(passes, plugins.passes());
+  plugins.require_current(pipeline);
   const PassSettings settings{
       .edits = true, .limits = plugins.limits(), .cancelled = &call.cancelled()};
   const Progress progress(call, "Running " + abridged(passes), Progress::kCancellable);

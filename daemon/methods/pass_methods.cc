@@ -3,10 +3,14 @@
 
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
+#include <optional>
+
 #include "daemon/methods/hosting.h"
 #include "daemon/methods/positions.h"
 #include "daemon/workspace/run_passes.h"
 #include "plugins/host/service.h"
+#include "plugins/host/stage.h"
 #include "support/error.h"
 #include "support/io/paths.h"
 
@@ -37,6 +41,7 @@ Json pass_json(const PassRef& pass) {
                            {"description", pass.info->description},
                            {"library", pass.plugin->path},
                            {"bundled", pass.plugin->is_bundled()},
+                           {"pure", pass.plugin->is_bundled() || pass.info->is_pure},
                            {"options", array_of(pass.info->options, option)},
                            {"rules", array_of(pass.info->rules, rule)}};
   if (!pass.info->alias.empty()) json.set("alias", pass.info->alias);
@@ -86,6 +91,12 @@ std::optional<double> tolerance_from(Field field) {
   field.refuse("a number from 0 to below 1");
 }
 
+std::optional<Stage> requested_stage(Field stage) {
+  if (!stage) return std::nullopt;
+  if (std::ranges::count(kStageNames, stage.string()) == 0) stage.refuse("auto, early or late");
+  return stage_named(stage.string());
+}
+
 PassResult run_for(Call& call, const Pipeline& pipeline, bool apply) {
   try {
     return run_passes(call.file(), pipeline,
@@ -96,7 +107,8 @@ PassResult run_for(Call& call, const Pipeline& pipeline, bool apply) {
                        .tolerance = tolerance_from(call.params()["tolerance"]),
                        .will_apply = apply,
                        .limits = plugins(call).limits(),
-                       .cancelled = &call.cancelled()});
+                       .cancelled = &call.cancelled(),
+                       .stage = requested_stage(call.params()["stage"])});
   } catch (const Error&) {
     call.throw_if_cancelled();
     throw;
@@ -105,6 +117,7 @@ PassResult run_for(Call& call, const Pipeline& pipeline, bool apply) {
 
 Json run(Call& call) {
   const Pipeline pipeline = pipeline_from(call.params()["passes"], plugins(call).passes());
+  if (!call.params()["allowStale"].boolean_or(false)) plugins(call).require_current(pipeline);
   const bool apply = call.params()["apply"].boolean_or(false);
   OpenDocument& document = call.document();
   if (apply && document.owner() == OpenDocument::kEditor) {

@@ -41,10 +41,14 @@ std::vector<std::string> split_rule_names(std::string_view value);
 // Adds `more`, without repeats and in no particular order.
 void merge(ChangeSet& changes, const ChangeSet& more);
 
+// How much of XLA's pipeline is still to come. hlod/abi_types.h describes each.
+enum class Stage : uint8_t { kEarly, kUnfinished, kLate };
+
 // One run, as asked for.
 struct PassCall {
   std::string pass;
   std::map<std::string, std::string, std::less<>> options;  // All that it declares, checked.
+  Stage stage = Stage::kEarly;
   bool wants_remarks = false;
   // Whether edits from another process must arrive rewrite by rewrite, for validation to blame one.
   bool wants_steps = false;

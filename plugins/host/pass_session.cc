@@ -1,13 +1,12 @@
 #include "plugins/host/pass_session.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "ir/syntax/printer.h"
 #include "plugins/host/api/call.h"
+#include "plugins/host/api/net_effect.h"
 #include "plugins/host/isolation/worker.h"
 #include "plugins/host/reproducer.h"
 #include "plugins/host/validate_pass.h"
@@ -19,31 +18,6 @@ namespace {
 
 constexpr int kMostRounds = 100;
 constexpr size_t kQuotedBytes = 400;
-
-// A pass that builds something only to discard it has changed nothing.
-bool has_net_effect(const Module& module, const Transaction& transaction) {
-  absl::flat_hash_set<InstructionId> added;
-  absl::flat_hash_set<ComputationId> added_computations;
-  const auto is_added = [&]<typename Key>(Key id) {
-    if constexpr (std::is_same_v<Key, InstructionId>) {
-      return added.contains(id);
-    } else {
-      return added_computations.contains(id);
-    }
-  };
-  const auto lasts = [&]<typename Entry>(const Entry& entry) {
-    if constexpr (std::is_same_v<Entry, Transaction::Added>) added.insert(entry.id);
-    if constexpr (std::is_same_v<Entry, Transaction::ComputationAdded>)
-      added_computations.insert(entry.id);
-    if constexpr (requires { entry.id; }) {
-      return module.contains(entry.id) || !is_added(entry.id);
-    } else {
-      return true;
-    }
-  };
-  return std::ranges::any_of(transaction.log(),
-                             [&](const auto& entry) { return std::visit(lasts, entry); });
-}
 
 std::string describe(const Module& module, const Fault& fault) {
   if (!fault.where.instruction) return fault.message;
@@ -57,7 +31,8 @@ PassSession::PassSession(PassTarget target, const PassSettings& settings, PassRe
     : target_(std::move(target)),
       settings_(settings),
       result_(result),
-      transaction_(target_.module) {}
+      transaction_(target_.module),
+      stages_(target_.module, target_.attachments, target_.analyses, settings.stage) {}
 
 PassSession::~PassSession() {
   transaction_.undo();
@@ -85,34 +60,36 @@ bool PassSession::run_to_fixed_point(const Pipeline& pipeline) {
 bool PassSession::run_pass(const Step& step) {
   const auto is_cancelled = [&] { return settings_.cancelled && *settings_.cancelled; };
   PassReport report{.pass = step.pass.info->name};
-  const auto start = std::chrono::steady_clock::now();
+  const Deadline deadline(settings_.limits, settings_.cancelled);
   try {
     if (is_cancelled()) throw Error("was cancelled");
-    transact(step, report);
+    transact(step, deadline, report);
   } catch (const Error& error) {
     throw Error(absl::StrCat(
         "pass '", report.pass, "' failed: ", error.what(),
         is_cancelled() ? "" : "\n" + leave_reproducer(target_.module, step, settings_)));
   }
-  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.seconds = deadline.seconds();
   result_.reports.push_back(std::move(report));
   return result_.reports.back().changed;
 }
 
-void PassSession::transact(const Step& step, PassReport& report) {
-  Backlog& backlog = backlog_of(step);
-  const PassCall request{step.pass.info->name, step.options,
-                         settings_.remarks || settings_.validate, settings_.validate,
-                         backlog.current()};
+void PassSession::transact(const Step& step, const Deadline& deadline, PassReport& report) {
+  const Stage stage = stages_.current();
+  Backlog& backlog = backlog_of(step, stage);
+  const PassCall request{
+      step.pass.info->name, step.options,     stage, settings_.remarks || settings_.validate,
+      settings_.validate,   backlog.current()};
   ChangeFeed own_edits(target_.module, ChangeFeed::kFromNow);
   Transaction transaction(target_.module);
-  PassOutcome outcome = call(step, request, transaction);
-  report.changed = has_net_effect(target_.module, transaction);
+  PassOutcome outcome = call(step, request, transaction, deadline);
+  report.changed = has_net_effect(target_.module, transaction.log());
   if (report.changed) {
     verify();
+    stages_.check_change();
     if (settings_.validate) {
       report.verdict = validate_pass(target_.module, transaction, step, outcome.remarks, settings_,
-                                     /*is_late=*/target_.module.header().is_scheduled);
+                                     stages_.is_runnable());
     }
     transaction.commit();
   } else {
@@ -128,10 +105,11 @@ void PassSession::transact(const Step& step, PassReport& report) {
 }
 
 PassOutcome PassSession::call(const Step& step, const PassCall& call,
-                              const Transaction& transaction) {
+                              const Transaction& transaction, const Deadline& deadline) {
   const Plugin& plugin = *step.pass.plugin;
   if (plugin.is_bundled()) {
-    return call_pass(*plugin.library, call, target_.module, transaction, target_.analyses);
+    return call_pass(*plugin.library, call, target_.module, transaction, target_.analyses,
+                     {.poll = [&] { deadline.check(); }});
   }
   auto& runner = target_.attachments.get<IsolatedRunner>(target_.module);
   return runner.run(plugin.image, call, settings_.limits, settings_.cancelled);
@@ -150,8 +128,9 @@ void PassSession::verify() {
   throw Error("left invalid HLO: " + describe(module, std::ranges::min(faults, {}, place)));
 }
 
-Backlog& PassSession::backlog_of(const Step& step) {
-  const std::string key = absl::StrCat(step.text(), " ", step.pass.plugin->version);
+Backlog& PassSession::backlog_of(const Step& step, Stage stage) {
+  const std::string key =
+      absl::StrCat(step.text(), " ", step.pass.plugin->version, " ", static_cast<int>(stage));
   const std::shared_ptr<Backlog> backlog =
       target_.attachments.get<Backlogs>(target_.module).of(key);
   if (std::ranges::count(backlogs_, backlog, &BorrowedBacklog::backlog) == 0) {

@@ -7,8 +7,10 @@
 #include "ir/core/diagnostic.h"
 #include "ir/core/transaction.h"
 #include "plugins/host/api/call.h"
+#include "plugins/host/deadline.h"
 #include "plugins/host/pass_settings.h"
 #include "plugins/host/pipeline.h"
+#include "plugins/host/stage.h"
 #include "support/attachments.h"
 
 namespace hlod {
@@ -21,8 +23,9 @@ struct PassTarget {
   std::function<std::vector<Fault>()> faults;  // The verifier's, for the module as it is now.
 };
 
-// Passes at work on one module. Each is a transaction: it runs, what it changed is verified, and it
-// is committed or undone. When the session ends, the module and the backlogs are as it found them.
+// Passes at work on one module. Each is a transaction: it runs, what it changed is verified and
+// checked for safety, and it is committed or undone. When the session ends, the module and the
+// backlogs are as it found them.
 class PassSession {
  public:
   // Remarks, reports and bookmarks go to `result`.
@@ -39,10 +42,11 @@ class PassSession {
  private:
   bool run_to_fixed_point(const Pipeline& pipeline);
   bool run_pass(const Step& step);
-  void transact(const Step& step, PassReport& report);
-  PassOutcome call(const Step& step, const PassCall& call, const Transaction& transaction);
+  void transact(const Step& step, const Deadline& deadline, PassReport& report);
+  PassOutcome call(const Step& step, const PassCall& call, const Transaction& transaction,
+                   const Deadline& deadline);
   void verify();
-  Backlog& backlog_of(const Step& step);
+  Backlog& backlog_of(const Step& step, Stage stage);
 
   struct BorrowedBacklog {
     std::shared_ptr<Backlog> backlog;
@@ -53,6 +57,7 @@ class PassSession {
   const PassSettings& settings_;
   PassResult& result_;
   Transaction transaction_;
+  StageTracker stages_;
   std::vector<BorrowedBacklog> backlogs_;
 };
 

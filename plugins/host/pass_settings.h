@@ -25,6 +25,7 @@ struct PassSettings {
   bool will_apply = false;
   PassLimits limits;
   const std::atomic<bool>* cancelled = nullptr;
+  std::optional<Stage> stage;  // As the user declares it. Otherwise the module shows it.
 };
 
 struct LocatedRemark : Remark {

@@ -102,6 +102,15 @@ std::string Step::text() const {
   return given.empty() ? pass.info->name : pass.info->name + "{" + absl::StrJoin(given, ",") + "}";
 }
 
+std::vector<PassRef> passes_in(const Pipeline& pipeline) {
+  std::vector<PassRef> passes;
+  for (const Step& step : pipeline) {
+    if (step.pass.info) passes.push_back(step.pass);
+    for (PassRef& pass : passes_in(step.repeated)) passes.push_back(std::move(pass));
+  }
+  return passes;
+}
+
 Pipeline parse_pipeline(std::string_view text, const PassTable& table) {
   try {
     return PipelineParser(text, table).parse();

@@ -23,6 +23,9 @@ struct Step {
   std::string text() const;
 };
 
+// Every pass in it, in order.
+std::vector<PassRef> passes_in(const Pipeline& pipeline);
+
 // Throws Error for bad syntax, and for an unknown pass, option or rule with the nearest name.
 Pipeline parse_pipeline(std::string_view text, const PassTable& table);
 

@@ -61,6 +61,7 @@ std::string flags_for(const Step& step, const PassSettings& settings) {
   if (settings.validate) flags += " --validate";
   if (settings.allow_unchecked) flags += " --allow-unchecked";
   if (settings.tolerance) absl::StrAppend(&flags, " --tolerance=", *settings.tolerance);
+  if (settings.stage) flags += settings.stage == Stage::kEarly ? " --stage=early" : " --stage=late";
   if (limits.seconds != defaults.seconds)
     absl::StrAppend(&flags, " --pass-time-limit=", limits.seconds);
   if (limits.mebibytes != defaults.mebibytes)

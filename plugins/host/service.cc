@@ -31,6 +31,15 @@ PassTable PluginService::passes() const {
   return table_ ? *table_ : PassTable::bundled();
 }
 
+void PluginService::require_current(const Pipeline& pipeline) const {
+  const MutexLock lock(state_mutex_);
+  for (const PassRef& pass : passes_in(pipeline)) {
+    const auto error = reload_errors_.find(pass.plugin->path);
+    if (error == reload_errors_.end()) continue;
+    throw Error("pass '" + pass.info->name + "' is out of date: " + error->second);
+  }
+}
+
 PassLimits PluginService::limits() const {
   const MutexLock lock(state_mutex_);
   return limits_;
@@ -77,21 +86,30 @@ void PluginService::unload(const std::string& path) {
   for (const auto& plugin : before.plugins()) {
     const bool is_wanted =
         libraries_.contains(plugin->path) || folders_.contains(folder_of(plugin->path));
-    if (!plugin->is_bundled() && !is_wanted) table_->remove(plugin->path);
+    if (plugin->is_bundled() || is_wanted) continue;
+    table_->remove(plugin->path);
+    reload_errors_.erase(plugin->path);
   }
 }
 
 std::optional<PluginEvent> PluginService::load_if_changed(const std::string& path) {
   PassTable table = passes();
   const std::shared_ptr<const Plugin> old = plugin_at(table, path);
-  if (old && (old->is_bundled() || matches_its_file(*old))) return std::nullopt;
+  if (old && (old->is_bundled() || matches_its_file(*old))) {
+    // Putting the loaded version back mends a failed reload.
+    const MutexLock lock(state_mutex_);
+    return reload_errors_.erase(path) != 0 ? std::optional(PluginEvent{path, old}) : std::nullopt;
+  }
   try {
     const std::shared_ptr<const Plugin> plugin = load_user_plugin(path, limits(), &is_stopped_);
     table.add(plugin);
     const MutexLock lock(state_mutex_);
     table_ = std::move(table);
+    reload_errors_.erase(path);
     return PluginEvent{path, plugin};
   } catch (const std::exception& error) {
+    const MutexLock lock(state_mutex_);
+    if (old) reload_errors_[path] = error.what();
     return PluginEvent{.path = path, .error = error.what()};
   }
 }

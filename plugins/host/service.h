@@ -3,12 +3,14 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "plugins/host/pass_table.h"
+#include "plugins/host/pipeline.h"
 #include "support/io/file_watcher.h"
 #include "support/mutex.h"
 #include "support/threads.h"
@@ -18,7 +20,7 @@ namespace hlod {
 // How loading one library went.
 struct PluginEvent {
   std::string path;
-  std::shared_ptr<const Plugin> plugin;  // Null if it failed. The last good version then stays.
+  std::shared_ptr<const Plugin> plugin;  // Null if it failed. The last good version is then stale.
   std::string error;
 };
 
@@ -32,6 +34,8 @@ class PluginService {
 
   // The bundled passes and the loaded ones, as they are now.
   PassTable passes() const;
+  // Throws Error if a pass comes from a library whose latest version did not load.
+  void require_current(const Pipeline& pipeline) const;
   PassLimits limits() const;
   void set_limits(PassLimits limits);
   // Called on the watching thread after each reload.
@@ -63,6 +67,8 @@ class PluginService {
 
   mutable Mutex state_mutex_;
   std::optional<PassTable> table_ ABSL_GUARDED_BY(state_mutex_);  // None until a library is loaded.
+  // By path: why the file of a loaded library does not load now.
+  std::map<std::string, std::string> reload_errors_ ABSL_GUARDED_BY(state_mutex_);
   PassLimits limits_ ABSL_GUARDED_BY(state_mutex_);
 };
 

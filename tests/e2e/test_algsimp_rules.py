@@ -1,7 +1,7 @@
 """Each rule of the simplifier, on the cases in tests/data/algsimp.
 
 A case is an instruction with one of these comments. It becomes the root, and what it does not use
-is removed first. The evaluator checks every run.
+is removed first. The module is declared early, and the evaluator checks every run.
 
     // fires RULE: RESULT       the rule rewrites it, and in the end the root is RESULT
     // fast-math RULE: RESULT   the same with fast-math=true; without, the rule must not fire
@@ -54,7 +54,8 @@ def root_expression(module):
 def simplify(hlod, case, fast_math):
     """Whether the case's rule fired on its instruction, and the root that is left."""
     passes = f"--passes=dce,algsimp{{fast-math={str(fast_math).lower()}}}"
-    done = hlod.run("opt", "-", passes, "--remarks", "--validate", input=case.text)
+    flags = ["--remarks", "--validate", "--stage=early"]
+    done = hlod.run("opt", "-", passes, *flags, input=case.text)
     fired = f"remark: algsimp: {case.rule} on '{case.root}'" in done.stderr
     return fired, root_expression(done.stdout)
 

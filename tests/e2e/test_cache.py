@@ -150,7 +150,7 @@ SPEAKING_PLUGIN = """
 #include <stdio.h>
 const char* word(void);
 static void run(hlod_run* run, const void* data) { fprintf(stderr, "%s %s", GREETING, word()); }
-static const hlod_pass pass = {sizeof(hlod_pass), "speak", "", run};
+static const hlod_pass pass = {sizeof(hlod_pass), "speak", "", run, .flags = FLAGS};
 static const hlod_pass* const passes[] = {&pass};
 static const hlod_plugin plugin = {
   sizeof(hlod_plugin), HLOD_ABI_VERSION, sizeof(hlod_api), passes, 1, "", "", ""};
@@ -158,16 +158,26 @@ const hlod_plugin* hlod_plugin_entry(void) { return &plugin; }
 """
 
 
+def test_a_user_s_pass_is_cached_only_if_it_is_pure(hlod):
+    source = SPEAKING_PLUGIN + '#include <stdlib.h>\nconst char* word(void) { return getenv("W"); }'
+    link(hlod, "speak.so", source, '-DGREETING="hello"', "-DFLAGS=0")
+    for word in ("world", "moon"):
+        hlod.env["W"] = word
+        assert word in hlod.run("opt", PADDED, "--plugin", "speak.so", "--passes=speak").stderr
+    assert misses_then_hits(hlod, "opt", PADDED, "--plugin", "speak.so", "--passes=dce")
+
+
 def test_a_plugin_and_the_libraries_that_it_needs_are_in_the_key(hlod):
     def says(text):
         args = ["opt", PADDED, "--plugin", "speak.so", "--passes=speak"]
         return misses_then_hits(hlod, *args) and text in hlod.run(*args).stderr
 
+    pure = "-DFLAGS=HLOD_PASS_PURE"
     link(hlod, "libinner.so", 'const char* inner(void) { return "world"; }')
     link(hlod, "libword.so", "char* inner(void); char* word(void) { return inner(); }", "-linner")
-    link(hlod, "speak.so", SPEAKING_PLUGIN, '-DGREETING="hello"', "-lword")
+    link(hlod, "speak.so", SPEAKING_PLUGIN, '-DGREETING="hello"', pure, "-lword")
     assert says("hello world")
-    link(hlod, "speak.so", SPEAKING_PLUGIN, '-DGREETING="goodbye"', "-lword")
+    link(hlod, "speak.so", SPEAKING_PLUGIN, '-DGREETING="goodbye"', pure, "-lword")
     assert says("goodbye world")
     link(hlod, "libinner.so", 'const char* inner(void) { return "moon"; }')
     assert says("goodbye moon")

@@ -30,8 +30,8 @@ def text(client, uri=URI):
     return client.call("module/text", uri=uri)["text"]
 
 
-def version(client):
-    return int(run(client, "patchable")["remarks"][0]["rule"].removeprefix("version_"))
+def version(client, **params):
+    return int(run(client, "patchable", **params)["remarks"][0]["rule"].removeprefix("version_"))
 
 
 def reloaded(client):
@@ -229,17 +229,22 @@ def test_a_reload_changes_what_a_pass_does(client, hlod, save):
 
 
 @pytest.mark.parametrize("kind", BROKEN)
-def test_a_broken_library_is_refused_and_the_last_good_one_stays(client, hlod, kind):
+def test_a_broken_library_is_refused_and_the_last_good_one_runs_only_on_request(client, hlod, kind):
     image, cause = BROKEN[kind]
     assert cause in client.error("plugin/load", path=str(hlod.write("bad.so", image()))).message
     library = hlod.write("p.so", variant(1))
     client.call("plugin/load", path=str(library))
     library.write_bytes(image())
     assert cause in reloaded(client)["error"]
-    assert version(client) == 1
-    library.write_bytes(variant(2))
-    assert "error" not in reloaded(client)
-    assert version(client) == 2
+    refusal = client.error("pass/run", uri=URI, passes="fixed-point(dce,patchable)").message
+    assert "pass 'patchable' is out of date" in refusal
+    assert cause in refusal
+    assert version(client, allowStale=True) == 1
+    assert not run(client, "dce")["changed"]
+    for number in (1, 2):
+        library.write_bytes(variant(number))
+        assert "error" not in reloaded(client)
+        assert version(client) == number
 
 
 def test_a_folder_brings_new_libraries_until_it_is_unloaded(client, hlod):

@@ -76,6 +76,20 @@ void count_changes(Module module) {
   module.remark_missed("visited", {}, std::to_string(count));
 }
 
+void say_stage(Module module) {
+  const char* stages[] = {"early", "unfinished", "late"};
+  module.remark_missed("stage", {}, stages[static_cast<int>(module.stage())]);
+}
+
+// Goes round `replace_with`, which would refuse.
+void drop_copies(Module module) {
+  for (const Instruction copy : module.entry().instructions()) {
+    if (!copy.is(Opcode::kCopy)) continue;
+    copy.replace_uses_with(copy.operand(0));
+    copy.remove();
+  }
+}
+
 std::string names(const std::vector<Position>& positions) {
   std::string text;
   for (const Position& position : positions) text += position.instruction.name() + " ";
@@ -149,4 +163,5 @@ HLOD_PLUGIN({.name = "misbehave",
              .options = {{"how", kTextOption, "", "The fault"}}},
             {.name = "wrong", .run = wrong}, {.name = "discard", .run = discard},
             {.name = "count-changes", .run = count_changes}, {.name = "query", .run = query},
-            {.name = "construct", .run = construct}, {.name = "audit", .run = audit})
+            {.name = "construct", .run = construct}, {.name = "audit", .run = audit},
+            {.name = "stage", .run = say_stage}, {.name = "drop-copies", .run = drop_copies})

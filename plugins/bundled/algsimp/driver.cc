@@ -28,7 +28,7 @@ class Driver {
   }
 
   void run() {
-    Changes changes = changes_since_last_run();
+    Changes changes = module_.take_changes();
     if (changes.everything) marks_.notice_all(changes.instructions);
     worklist_.start(std::move(changes));
     while (sweep()) worklist_.restart(module_.take_changes());
@@ -38,18 +38,6 @@ class Driver {
   }
 
  private:
-  Changes changes_since_last_run() const {
-    Changes changes = module_.take_changes();
-    if (!changes.header || changes.everything) return changes;
-    // Whether the module is scheduled bears on every rule.
-    Changes all{.everything = true};
-    for (const Computation computation : module_.computations()) {
-      for (const Instruction inside : computation.instructions())
-        all.instructions.push_back(inside);
-    }
-    return all;
-  }
-
   // Says whether any rule fired.
   bool sweep() {
     bool fired = false;
@@ -71,7 +59,8 @@ class Driver {
     ++visits_;
     const auto index = static_cast<size_t>(subject.opcode());
     if (index >= by_opcode_.size() || by_opcode_[index].empty()) return false;
-    if (is_frozen(subject.parent()) || marks_.involve(subject)) return false;
+    if (is_frozen(subject.parent()) || marks_.involve(subject) || !subject.allows(Action::kRewrite))
+      return false;
     if (subject.callee_count() > 0 && subject.has_side_effect()) return false;
     const Site at(subject, fast_math_);
     const Instruction previous = subject.previous();
@@ -146,7 +135,7 @@ class Driver {
     std::optional<bool>& frozen = frozen_[computation];
     if (!frozen) {
       frozen = std::ranges::any_of(computation.callers(), [](Instruction caller) {
-        return caller.is(kFusion) || caller.is(kAsyncStart) || caller.is_opaque();
+        return caller.is(kFusion) || caller.is(kAsyncStart) || !caller.allows(Action::kRewrite);
       });
     }
     return *frozen;

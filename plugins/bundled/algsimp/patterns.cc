@@ -52,7 +52,7 @@ Instruction source_of(Instruction x) {
 }  // namespace
 
 bool has_plain_shapes(Instruction x) {
-  const bool layout_counts = Module::of(x).is_scheduled();
+  const bool layout_counts = Module::of(x).is_late();
   const Shape shape = x.shape();
   if (!is_plain_array(shape, layout_counts)) {
     return shape.is_tuple() && has_plain_results(x, shape, layout_counts);
@@ -71,9 +71,14 @@ bool has_plain_shapes(Instruction x) {
   return true;
 }
 
-bool waits(Instruction x) { return x.has_control_edges() && !x.control_predecessors().empty(); }
+bool has_control_predecessor(Instruction x) {
+  return x.has_control_edges() && !x.control_predecessors().empty();
+}
 
-bool is_plain(Instruction x) { return has_plain_shapes(x) && !x.is_marked_in_place() && !waits(x); }
+bool is_plain(Instruction x) {
+  return has_plain_shapes(x) && !x.is_marked_in_place() && !has_control_predecessor(x) &&
+         x.allows(Action::kRewrite);
+}
 
 Literal splat_of(Instruction x) {
   const Opcode opcode = x.opcode();

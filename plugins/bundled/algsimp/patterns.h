@@ -7,12 +7,11 @@
 namespace hlod::algsimp {
 
 // Its dimensions and its operands' are static, it changes no precision unless it is meant to, and
-// in a scheduled module all of them are laid out row-major, as what a rule builds will be.
+// in a late module all of them are laid out row-major, as what a rule builds will be.
 bool has_plain_shapes(Instruction x);
-// It has a control predecessor.
-bool waits(Instruction x);
-// It has plain shapes, waits for nothing and works in no other's buffer, so a rule may read its
-// operands in its stead.
+bool has_control_predecessor(Instruction x);
+// It has plain shapes, no control predecessor and no marker, and works in no other's buffer, so a
+// rule may read its operands instead of it.
 bool is_plain(Instruction x);
 
 inline bool is(Instruction x, Opcode opcode) { return x.is(opcode) && is_plain(x); }

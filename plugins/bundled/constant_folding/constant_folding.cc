@@ -8,7 +8,8 @@
 namespace hlod::sdk {
 namespace {
 
-constexpr int64_t kStepsPerByte = 256;
+// Work in proportion to the result is always allowed. The rest comes out of `max-steps`.
+constexpr int64_t kFreeSteps = 1024, kFreeStepsPerByte = 16;
 
 // Whether the evaluator's answer holds on every device and backend.
 bool is_portable(Instruction instruction) {
@@ -22,7 +23,8 @@ bool is_portable(Instruction instruction) {
     case Opcode::kDomain:
       return false;
     default:
-      return !instruction.is_collective() && !is_asynchronous(instruction.opcode());
+      return !instruction.is_collective() && !is_asynchronous(instruction.opcode()) &&
+             instruction.allows(Action::kRewrite);
   }
 }
 
@@ -44,7 +46,10 @@ bool fits_constants(Shape shape) {
 
 class Folder {
  public:
-  explicit Folder(Module module) : module_(module), budget_(module.integer_option("max-bytes")) {}
+  explicit Folder(Module module)
+      : module_(module),
+        max_bytes_(module.integer_option("max-bytes")),
+        steps_left_(std::max<int64_t>(0, module.integer_option("max-steps"))) {}
 
   void run() {
     for (const Computation computation : module_.computations()) {
@@ -73,7 +78,7 @@ class Folder {
   }
 
   // A broadcast is smaller than its value, and so is whatever is made of broadcasts alone.
-  bool is_foldable(Instruction instruction) const {
+  static bool is_foldable(Instruction instruction) {
     bool has_constant = false;
     for (size_t i = 0; i < instruction.operand_count(); ++i) {
       const bool is_constant = is_known_constant(instruction.operand(i));
@@ -82,31 +87,49 @@ class Folder {
     }
     const Opcode opcode = instruction.opcode();
     return has_constant && opcode != Opcode::kBroadcast && opcode != Opcode::kTuple &&
-           (opcode != Opcode::kCopy || !module_.is_scheduled()) &&
+           (opcode != Opcode::kCopy || !instruction.shares_buffer()) &&
            fits_constants(instruction.shape()) && !instruction.has_side_effect() &&
            !instruction.has_control_edges() &&
            std::ranges::none_of(instruction.users(), &Instruction::is_marked_in_place);
   }
 
-  Literal evaluate(Instruction instruction) const {
-    const int64_t size = std::clamp<int64_t>(budget_, 1 << 16, int64_t{1} << 40);
-    const EvaluationLimits limits{.steps = size * kStepsPerByte, .bytes = size * 16};
+  // One instruction may use half of what is left, so an endless loop starves nothing after it.
+  Literal evaluate_within_budget(Instruction instruction) {
+    constexpr int64_t kMostBytes = int64_t{1} << 40;
+    const int64_t free =
+        kFreeSteps + kFreeStepsPerByte * std::min(instruction.shape().byte_size(), kMostBytes);
+    const int64_t before = module_.evaluated_steps();
+    const auto evaluate = [&](Instruction subject, Span<Literal> operands) {
+      const int64_t steps = free + steps_left_ / 2 - (module_.evaluated_steps() - before);
+      return module_.evaluate(subject, operands,
+                              {.steps = std::max<int64_t>(steps, 1),
+                               .bytes = 16 * std::clamp<int64_t>(max_bytes_, 1 << 16, kMostBytes)});
+    };
     std::vector<Literal> operands;
     for (const Instruction operand : instruction.operands()) {
-      operands.push_back(operand.is(Opcode::kConstant) ? operand.literal() : evaluate(operand));
-      if (!operands.back()) return {};
+      const Literal value = operand.is(Opcode::kConstant)
+                                ? operand.literal()
+                                : evaluate(operand, {operand.operand(0).literal()});
+      if (!value) break;
+      operands.push_back(value);
     }
-    return module_.evaluate(instruction, operands, limits);
+    const Literal result = operands.size() == instruction.operand_count()
+                               ? evaluate(instruction, operands)
+                               : Literal();
+    for (const Literal operand : operands) operand.release();
+    steps_left_ -=
+        std::clamp<int64_t>(module_.evaluated_steps() - before - free, 0, steps_left_ / 2);
+    return result;
   }
 
-  void fold(Instruction instruction) const {
+  void fold(Instruction instruction) {
     const Shape shape = instruction.shape();
-    if (shape.byte_size() > budget_) {
+    if (shape.byte_size() > max_bytes_) {
       module_.remark_missed("fold", instruction,
                             "its " + std::to_string(shape.byte_size()) + " bytes exceed max-bytes");
       return;
     }
-    const Literal value = evaluate(instruction);
+    const Literal value = evaluate_within_budget(instruction);
     if (!value) {
       module_.remark_missed("fold", instruction, module_.last_refusal());
       return;
@@ -123,7 +146,7 @@ class Folder {
   }
 
   Module module_;
-  int64_t budget_;
+  int64_t max_bytes_, steps_left_;
   Table<bool> unportable_;
 };
 
@@ -134,4 +157,6 @@ HLOD_PLUGIN({.name = "constant_folding",
              .description = "Evaluates instructions whose operands are constants",
              .run = [](hlod::sdk::Module module) { hlod::sdk::Folder(module).run(); },
              .options = {{"max-bytes", hlod::sdk::kIntegerOption, "1048576",
-                          "The largest constant to make"}}})
+                          "The largest constant to make"},
+                         {"max-steps", hlod::sdk::kIntegerOption, "67108864",
+                          "How much costly evaluation one run may do in all"}}})

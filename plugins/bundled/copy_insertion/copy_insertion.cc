@@ -8,6 +8,7 @@
 #include "hlod/asynchronous.h"
 #include "hlod/hlod.h"
 #include "hlod/memory.h"
+#include "hlod/safety.h"
 
 namespace hlod::sdk {
 namespace {
@@ -59,8 +60,10 @@ bool separate_update(Instruction fusion, int64_t operand) {
   const Computation fused = fusion.callee();
   const Instruction parameter = fused.parameter(operand);
   if (fused.call_count() != 1 || fusion.has(Attr::kOutputToOperandAliasing)) return false;
+  const Analyses analyses(Module::of(fusion));
   for (const Instruction update : fused.instructions()) {
-    if (!update.is(Opcode::kDynamicUpdateSlice) && !update.is(Opcode::kScatter)) continue;
+    const std::vector<InPlacePair> pairs = analyses.in_place_pairs(update);
+    if (pairs.empty() || pairs[0].operand != 0) continue;
     const Instruction target = update.operand(0);
     const Instruction source = target.is(Opcode::kBitcast) ? target.operand(0) : target;
     if (source != parameter || (target.use_count() == 1 && source.use_count() == 1)) continue;
@@ -139,19 +142,21 @@ bool add_missing_copies(Module module, const InFlight& in_flight) {
 }
 
 void remove_needless_copies(Module module) {
-  Table<bool> is_step;
-  for (const Instruction copy : Memory(module).steps(Opcode::kCopy)) is_step[copy] = true;
-  for (const Copy& copy : Memory(module).copies()) {
-    const Instruction instruction = copy.instruction;
-    if (copy.is_needless() && is_step[instruction] && instruction.exists() &&
-        !instruction.has_control_edges() && instruction.replace_with(instruction.operand(0))) {
-      module.remark("remove-copy", instruction, copy.explanation);
-    }
+  const Memory memory(module);
+  Table<std::string> why_needless;
+  for (const Copy& copy : memory.copies()) {
+    if (copy.is_needless()) why_needless[copy.instruction] = copy.explanation;
+  }
+  std::vector<Instruction> copies = memory.steps(Opcode::kCopy);
+  std::erase_if(copies, [&](Instruction copy) { return why_needless[copy].empty(); });
+  for (const Instruction copy : remove_copies(module, copies)) {
+    module.remark("remove-copy", copy, why_needless[copy]);
   }
 }
 
 void run(Module module) {
   remove_needless_copies(module);
+  if (must_stay_safe(module)) return;  // It lacks none.
   const InFlight in_flight(module);
   for (int round = 0; round < kMostRounds && add_missing_copies(module, in_flight); ++round) {
   }

@@ -15,21 +15,12 @@ bool takes_part_in_place(Instruction instruction) {
          std::ranges::any_of(instruction.users(), &Instruction::is_marked_in_place);
 }
 
-bool may_merge(Instruction instruction, bool is_scheduled) {
-  switch (instruction.opcode()) {
-    case Opcode::kParameter:
-    case Opcode::kAfterAll:
-    case Opcode::kDomain:
-    case Opcode::kOptBarrier:
-      return false;
-    case Opcode::kCopy:  // Once scheduled, a copy is there to keep two buffers apart.
-      if (is_scheduled) return false;
-      break;
-    default:
-      break;
-  }
-  return !instruction.has_side_effect() && !instruction.has_control_edges() &&
-         !instruction.is_collective() && !is_asynchronous(instruction.opcode());
+bool may_merge(Instruction instruction) {
+  const Opcode opcode = instruction.opcode();
+  return opcode != Opcode::kParameter && opcode != Opcode::kAfterAll &&
+         opcode != Opcode::kOptBarrier && !is_asynchronous(opcode) &&
+         !instruction.has_side_effect() && !instruction.has_control_edges() &&
+         !instruction.is_collective() && instruction.allows(Action::kMerge);
 }
 
 // Not maximum and minimum, where the order may pick the sign of a zero.
@@ -43,24 +34,30 @@ std::vector<Instruction> canonical_operands(Instruction instruction) {
 }
 
 void merge_within(Module module, Computation computation) {
-  const bool is_scheduled = module.is_scheduled();
+  const std::vector<Instruction> instructions = computation.instructions();
+  const bool has_domains =
+      std::ranges::any_of(instructions, [](Instruction i) { return i.is(Opcode::kDomain); });
   std::unordered_multimap<uint64_t, Instruction> kept;
-  for (const Instruction instruction : computation.instructions()) {
-    if (!instruction.exists() || !may_merge(instruction, is_scheduled)) continue;
-    if (!instruction.same_operation(instruction)) continue;  // An elided constant.
+  for (const Instruction instruction : instructions) {
+    if (!instruction.exists() || !may_merge(instruction)) continue;
+    // Merging two constants could join two domains of sharding.
+    if (has_domains && instruction.operand_count() == 0) continue;
     const std::vector<Instruction> operands = canonical_operands(instruction);
     uint64_t hash = instruction.operation_hash();
     for (const Instruction operand : operands) hash = (hash ^ operand.id()) * 0x9E3779B97F4A7C15;
 
     const auto [first, last] = kept.equal_range(hash);
     const auto twin = std::find_if(first, last, [&](const auto& entry) {
-      return entry.second.same_operation(instruction) &&
+      return entry.second.exists() && entry.second.same_operation(instruction) &&
              canonical_operands(entry.second) == operands;
     });
+    if (takes_part_in_place(instruction)) continue;
     if (twin == last) {
-      if (!takes_part_in_place(instruction)) kept.emplace(hash, instruction);
-    } else if (!takes_part_in_place(instruction) && instruction.replace_with(twin->second)) {
+      kept.emplace(hash, instruction);
+    } else if (instruction.replace_with(twin->second)) {
       module.remark("common-subexpression", instruction, "same as " + twin->second.name());
+    } else {
+      twin->second = instruction;  // The earlier one is overwritten by now, as a rule.
     }
   }
 }

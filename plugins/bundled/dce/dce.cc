@@ -18,6 +18,7 @@ class Eliminator {
           if (computation.exists()) visit(computation.instructions());
         }
         visit(changes.users_changed);
+        visit_annotations(changes.users_changed);
       }
       visit(changes.instructions);
       visit(changes.header ? module_.computations() : changes.computations);
@@ -47,6 +48,14 @@ class Eliminator {
     if (computation.call_count() > 0 || computation.is_entry()) return;
     module_.remark("dead-computation", {}, computation.name());
     computation.remove();
+  }
+
+  // A `Sharding` call stays for as long as its operand has another user.
+  void visit_annotations(const std::vector<Instruction>& operands) {
+    for (const Instruction operand : operands) {
+      if (!operand.exists() || operand.use_count() != 1) continue;
+      if (const Instruction user = operand.only_user(); user.is(Opcode::kCustomCall)) visit(user);
+    }
   }
 
   // A change within a callee can cost its callers their side effect, or a fusion an operand.

@@ -4,6 +4,7 @@
 
 #include "hlod/asynchronous.h"
 #include "hlod/builder.h"
+#include "hlod/tuple_annotations.h"
 
 namespace hlod::sdk {
 namespace {
@@ -11,7 +12,17 @@ namespace {
 // Aliases, a backend's own kernel and an asynchronous wrapper all rely on the numbering.
 bool may_renumber(Instruction fusion) {
   if (fusion.callee().call_count() != 1 || fusion.has(Attr::kOutputToOperandAliasing)) return false;
-  return fusion.text(Attr::kKind) != "kCustom" && !is_wrapped_by_async(fusion.parent());
+  return fusion.text(Attr::kKind) != "kCustom" && !is_wrapped_by_async(fusion.parent()) &&
+         fusion.allows(Action::kRewrite);
+}
+
+// `origins` has an entry for each former output, or none.
+void keep_origins(Instruction fusion, const std::vector<std::string>& origins, const Ints& kept) {
+  fusion.erase(Attr::kOrigin);
+  if (origins.empty()) return;
+  std::vector<std::string> left;
+  for (const int64_t index : kept) left.push_back(origins[index]);
+  set_origin(fusion, left.size() == 1 ? left[0] : join_entries('(', left, ')'));
 }
 
 void prune_outputs(Instruction fusion) {
@@ -27,13 +38,16 @@ void prune_outputs(Instruction fusion) {
   std::ranges::sort(read);
   read.erase(std::unique(read.begin(), read.end()), read.end());
   if (read.empty() || read.size() == root.operand_count() || !may_renumber(fusion)) return;
+  // Which operands it may overwrite depends on its outputs.
+  if (fusion.shares_buffer()) return;
 
+  const std::vector<std::string> origins = element_origins(fusion);
   std::vector<Instruction> outputs;
   for (const int64_t index : read) outputs.push_back(root.operand(index));
   const Instruction new_root = read.size() == 1 ? outputs[0] : Builder(root).tuple(outputs);
   fusion.callee().set_root(new_root);
   fusion.set_shape(new_root.shape());
-  fusion.erase(Attr::kOrigin);
+  keep_origins(fusion, origins, read);
   root.remove_if_dead();
   for (const Instruction reader : readers) {
     if (read.size() == 1) {
@@ -53,8 +67,8 @@ void prune_operands(Instruction fusion) {
   for (size_t i = 0; i < fusion.operand_count(); ++i) {
     const Instruction parameter = fused.parameter(static_cast<int64_t>(i));
     if (!parameter) return;
-    const bool is_used =
-        parameter.use_count() > 0 || parameter.is_root() || parameter.has_control_edges();
+    const bool is_used = parameter.use_count() > 0 || parameter.is_root() ||
+                         parameter.has_control_edges() || fusion.operand(i).must_precede(fusion);
     (is_used ? used : unused).push_back(parameter);
     if (is_used) operands.push_back(fusion.operand(i));
   }

@@ -1,6 +1,7 @@
 // Gives each while, call and conditional computations of its own.
 
 #include <algorithm>
+#include <vector>
 
 #include "hlod/hlod.h"
 
@@ -12,11 +13,35 @@ bool is_control_flow(Instruction caller) {
   return caller.is(Opcode::kWhile) || caller.is(Opcode::kCall) || caller.is(Opcode::kConditional);
 }
 
+// How many instructions the pass will add. `computations` has callers first.
+double growth(const std::vector<Computation>& computations) {
+  // Of each computation: how many copies control flow will need, and whether anything else uses it.
+  Table<double> copies;
+  Table<bool> is_applied;
+  double added = 0;
+  for (const Computation computation : computations) {
+    const double total = std::max(1.0, copies[computation] + (is_applied[computation] ? 1 : 0));
+    added += (total - 1) * static_cast<double>(computation.size());
+    for (const Instruction caller : computation.instructions()) {
+      for (size_t i = 0; i < caller.callee_count(); ++i) {
+        if (is_control_flow(caller)) {
+          copies[caller.callee(i)] += total;
+        } else {
+          is_applied[caller.callee(i)] = true;
+        }
+      }
+    }
+  }
+  return added;
+}
+
 // Callers come first: a copy shares its callees, which are then copied in their turn.
 void run(Module module) {
-  int64_t budget = module.integer_option("max-instructions");
   std::vector<Computation> computations = module.computations();
   std::ranges::reverse(computations);
+  if (growth(computations) > static_cast<double>(module.integer_option("max-instructions"))) {
+    module.fail("the flat call graph would pass max-instructions");
+  }
   for (const Computation shared : computations) {
     std::vector<Instruction> callers = shared.callers();
     std::ranges::reverse(callers);
@@ -25,8 +50,6 @@ void run(Module module) {
         if (!is_control_flow(caller) || caller.callee(i) != shared || shared.call_count() == 1) {
           continue;
         }
-        budget -= static_cast<int64_t>(shared.size());
-        if (budget < 0) module.fail("the flat call graph would pass max-instructions");
         caller.set_callee(i, shared.clone());
         module.remark("unshare", caller, "has its own copy of " + shared.name());
       }
@@ -41,4 +64,4 @@ HLOD_PLUGIN({.name = "flatten-call-graph",
              .description = "Gives each while, call and conditional computations of its own",
              .run = hlod::sdk::run,
              .options = {{"max-instructions", hlod::sdk::kIntegerOption, "5000000",
-                          "How many instructions it may copy in all"}}})
+                          "How many instructions it may add in all"}}})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <string>
 
 #include "hlod/asynchronous.h"
 
@@ -18,20 +19,21 @@ bool holds_only_arrays(Shape shape) {
   return true;
 }
 
-// Null if it may move.
-const char* obstacle(Instruction instruction) {
-  if (instruction.is_opaque()) return "its opcode is unknown";
+// Empty if it may move.
+std::string obstacle(Instruction instruction) {
+  if (!instruction.allows(Action::kHoist)) return instruction.obstacle(Action::kHoist);
   if (instruction.has_side_effect()) return "it has a side effect";
   if (instruction.has_control_edges()) return "a control edge holds it";
-  if (instruction.is_marked_in_place() ||
+  if (instruction.is_marked_in_place() || instruction.shares_buffer() ||
       std::ranges::any_of(instruction.users(), &Instruction::is_marked_in_place)) {
     return "its buffer is shared in place";
   }
-  if (instruction.is(Opcode::kDomain) ||
-      instruction.text(Attr::kCustomCallTarget).starts_with("\"SPMD")) {
-    return "it bounds a region of sharding";
+  const bool is_control_flow = instruction.is(Opcode::kWhile) || instruction.is(Opcode::kCall) ||
+                               instruction.is(Opcode::kConditional);
+  if (is_control_flow && Module::of(instruction).is_late()) {
+    return "a copy of it would share the buffers of what it calls";
   }
-  return nullptr;
+  return {};
 }
 
 // These cost nothing to repeat, so they move only for the sake of a user.
@@ -70,7 +72,20 @@ void Invariants::find_passed_elements(Computation body) {
   passed_[body] = std::move(passed);
 }
 
-void Invariants::classify(Computation body, Instruction instruction) {
+bool Invariants::may_not_end(Instruction instruction) {
+  for (size_t i = 0; i < instruction.callee_count(); ++i) {
+    if (may_not_end_[instruction.callee(i)]) return true;
+  }
+  return instruction.is(Opcode::kWhile) && instruction.trip_count() < 0;
+}
+
+void Invariants::note_loops_within(Computation computation) {
+  may_not_end_[computation] =
+      std::ranges::any_of(computation.instructions(),
+                          [&](Instruction instruction) { return may_not_end(instruction); });
+}
+
+void Invariants::classify(Computation body, Instruction instruction, bool always_runs) {
   facts_[instruction] = {};
   const Instruction source = origin(instruction);
   if (source.is(Opcode::kGetTupleElement) && source.operand(0).is(Opcode::kParameter)) {
@@ -91,8 +106,10 @@ void Invariants::classify(Computation body, Instruction instruction) {
       }
     }
   }
-  if (const char* why = obstacle(instruction)) {
+  if (const std::string why = obstacle(instruction); !why.empty()) {
     module_.remark_missed("hoist", instruction, why);
+  } else if (!always_runs && may_not_end(instruction)) {
+    module_.remark_missed("hoist", instruction, "it may never end, and the loop may never run it");
   } else if (holds_only_arrays(instruction.shape())) {
     facts_[instruction] = {.is_invariant = true, .inputs = std::move(inputs)};
   }
@@ -100,8 +117,9 @@ void Invariants::classify(Computation body, Instruction instruction) {
 
 bool Invariants::is_worth_carrying(Instruction instruction) {
   if (is_free(instruction.opcode()) || is_in_flight(instruction.opcode())) return false;
-  // Once scheduled, a copy is there to be made anew in each iteration.
-  if (instruction.is(Opcode::kCopy) && module_.is_scheduled()) return false;
+  if (!instruction.allows(Action::kHoistAlone)) return false;
+  // In a late module, a copy is there to be made anew in each iteration.
+  if (instruction.is(Opcode::kCopy) && module_.is_late()) return false;
   int64_t input_bytes = 0;
   for (const Instruction input : facts_[instruction].inputs) {
     input_bytes = std::min(input_bytes + input.shape().byte_size(), int64_t{1} << 60);
@@ -119,11 +137,11 @@ bool Invariants::is_worth_carrying(Instruction instruction) {
 
 // Goes backwards, so that a large value between two small ones is hoisted with them, and only
 // what the loop would have to carry is held to the limit on growth.
-Hoisting Invariants::plan(Computation body) {
+Hoisting Invariants::plan(Computation body, bool always_runs) {
   find_passed_elements(body);
   if (!body.root().is(Opcode::kTuple)) return {};
   std::vector<Instruction> instructions = body.instructions();
-  for (const Instruction instruction : instructions) classify(body, instruction);
+  for (const Instruction instruction : instructions) classify(body, instruction, always_runs);
 
   Hoisting hoisting;
   std::ranges::reverse(instructions);

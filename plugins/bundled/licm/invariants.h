@@ -15,7 +15,10 @@ class Invariants {
  public:
   Invariants(Module module, double max_growth) : module_(module), max_growth_(max_growth) {}
 
-  Hoisting plan(Computation body);
+  // `always_runs` says that each loop with this body has at least one iteration.
+  Hoisting plan(Computation body, bool always_runs);
+  // Of every computation, callees first.
+  void note_loops_within(Computation computation);
   // The element of the loop state that an invariant instruction merely reads, or -1.
   int64_t state_index(Instruction instruction) { return facts_[instruction].state_index; }
   // A body with live-ins, which it passes on, or a copy of one.
@@ -32,12 +35,14 @@ class Invariants {
 
   void find_passed_elements(Computation body);
   Instruction origin(Instruction instruction);
-  void classify(Computation body, Instruction instruction);
+  void classify(Computation body, Instruction instruction, bool always_runs);
+  bool may_not_end(Instruction instruction);
   bool is_worth_carrying(Instruction instruction);
 
   Module module_;
   double max_growth_;
   Table<Facts> facts_;
+  Table<bool> may_not_end_;          // By computation: it reaches a loop of unknown length.
   Table<std::vector<bool>> passed_;  // By body: which elements come out as they went in.
 };
 

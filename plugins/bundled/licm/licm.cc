@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <vector>
 
 #include "hlod/asynchronous.h"
 #include "hlod/hlod.h"
@@ -15,6 +16,9 @@ namespace hlod::sdk {
 namespace {
 
 constexpr size_t kBody = 0, kCondition = 1;
+// What one run may add. Loops that share a body each get a copy of what leaves it, so nesting them
+// could otherwise grow a module exponentially.
+constexpr int64_t kLeastBudget = 10'000, kBudgetPerInstruction = 8;
 
 // The computation that these loops have in that role, copied if anything else calls it.
 Computation exclusive(const std::vector<Instruction>& loops, size_t role) {
@@ -32,22 +36,61 @@ class Hoister {
 
   // Callees come first, so what leaves an inner loop can go on to leave the outer one.
   void run() {
-    for (const Computation computation : module_.computations()) {
+    const std::vector<Computation> computations = module_.computations();
+    for (const Computation computation : computations) {
+      budget_ += kBudgetPerInstruction * static_cast<int64_t>(computation.size());
+    }
+    for (const Computation computation : computations) {
       if (!computation.exists()) continue;
+      invariants_.note_loops_within(computation);
       std::vector<Instruction> loops = computation.callers();
       std::erase_if(loops, [&](Instruction caller) {
         return !caller.is(Opcode::kWhile) || caller.while_body() != computation ||
                is_wrapped_by_async(caller.parent());
       });
+      std::erase_if(loops, [&](Instruction loop) { return forbids(loop, Action::kHoistFrom); });
       if (!loops.empty()) hoist(loops);
     }
   }
 
  private:
+  bool forbids(Instruction instruction, Action action) const {
+    if (instruction.allows(action)) return false;
+    module_.remark_missed("hoist", instruction, instruction.obstacle(action));
+    return true;
+  }
+
+  bool can_widen_all(const std::vector<Instruction>& loops,
+                     const std::vector<Instruction>& live_ins) const {
+    for (const Instruction loop : loops) {
+      for (const Instruction state :
+           {loop, loop.operand(0), loop.while_body().parameter(0), loop.while_body().root(),
+            loop.while_condition().parameter(0)}) {
+        if (can_widen(state, live_ins)) continue;
+        module_.remark_missed(
+            "hoist", loop, "its state is manual in part, so a new element's sharding is unknown");
+        return false;
+      }
+    }
+    return true;
+  }
+
   void hoist(const std::vector<Instruction>& loops) {
     const Computation original = loops.front().while_body();
-    const Hoisting hoisting = invariants_.plan(original);
-    if (hoisting.live_ins.empty()) return;
+    for (const Instruction instruction : original.instructions()) {
+      if (forbids(instruction, Action::kHoistSiblings)) return;
+    }
+    const Hoisting hoisting = invariants_.plan(
+        original,
+        std::ranges::all_of(loops, [](Instruction loop) { return loop.trip_count() > 0; }));
+    if (hoisting.live_ins.empty() || !can_widen_all(loops, hoisting.live_ins)) return;
+    const int64_t growth =
+        std::ssize(loops) * (std::ssize(hoisting.computed_outside) + std::ssize(hoisting.live_ins));
+    if (growth > budget_) {
+      return module_.remark_missed("hoist", loops.front(), "the module would grow too much");
+    }
+    budget_ -= growth;
+    made_.clear();
 
     std::map<uint32_t, std::vector<Instruction>> by_condition;
     std::vector<uint32_t> conditions;  // In the order of the text, which ids do not follow.
@@ -74,12 +117,22 @@ class Hoister {
         outside_[inside] = initial.is(Opcode::kTuple) ? initial.operand(index)
                                                       : builder.get_tuple_element(initial, index);
       } else {
-        outside_[inside] = builder.clone(inside, outside(inside.operands()));
+        outside_[inside] = clone_once(loop, inside, outside(inside.operands()));
       }
     }
     loop.set_operand(0, appended(initial, outside(hoisting.live_ins), loop));
     initial.remove_if_dead();
     widen_result(loop, hoisting.live_ins);
+  }
+
+  // Loops that share a body and start from the same values share what is hoisted.
+  Instruction clone_once(Instruction loop, Instruction inside,
+                         const std::vector<Instruction>& operands) {
+    std::vector<uint32_t> key = {loop.parent().id(), inside.id()};
+    for (const Instruction operand : operands) key.push_back(operand.id());
+    Instruction& made = made_[key];
+    if (!made) made = Builder(loop).clone(inside, operands);
+    return made;
   }
 
   std::vector<Instruction> outside(std::vector<Instruction> instructions) {
@@ -122,6 +175,8 @@ class Hoister {
   Module module_;
   Invariants invariants_;
   Table<Instruction> outside_;
+  std::map<std::vector<uint32_t>, Instruction> made_;  // By computation, original and operands.
+  int64_t budget_ = kLeastBudget;
 };
 
 }  // namespace

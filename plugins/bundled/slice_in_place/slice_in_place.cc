@@ -2,6 +2,7 @@
 
 #include "hlod/hlod.h"
 #include "hlod/memory.h"
+#include "hlod/safety.h"
 
 namespace hlod::sdk {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 // Marks every candidate, and then takes back each mark that would only move the copy elsewhere.
 void run(Module module) {
   const Memory memory(module);
+  const bool stays_safe = must_stay_safe(module);
   Table<bool> is_new;
   std::vector<Instruction> marked;
   for (const Instruction slice : memory.steps(Opcode::kSlice)) {
@@ -26,8 +28,15 @@ void run(Module module) {
       module.remark_missed("mark", copy.view, copy.explanation);
     }
   }
+  std::erase_if(marked, [&](Instruction slice) { return !is_new[slice]; });
+  if (stays_safe) {
+    undo_unsafe_edits(module, marked, [&](size_t i, std::string_view reason) {
+      marked[i].set_marked_in_place(false);
+      module.remark_missed("mark", marked[i], reason);
+    });
+  }
   for (const Instruction slice : marked) {
-    if (is_new[slice]) module.remark("mark", slice);
+    if (slice.is_marked_in_place()) module.remark("mark", slice);
   }
 }
 

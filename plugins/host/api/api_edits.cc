@@ -6,6 +6,7 @@
 #include "plugins/host/api/attribute_values.h"
 #include "plugins/host/api/binding.h"
 #include "plugins/host/api/growable.h"
+#include "plugins/host/api/inlining.h"
 #include "plugins/host/api/ir_invariants.h"
 
 namespace hlod {
@@ -94,11 +95,14 @@ void bind_makers(hlod_api& api) {
          set_shape(instruction, *shape);
          return run.rewriter.add(where, std::move(instruction), before);
        });
-  bind(api.clone, [](Run& run, ComputationId where, Before before, Instruction copy,
+  bind(api.clone, [](Run& run, ComputationId where, Before before, InstructionId original,
                      const std::vector<InstructionId>& operands, uint64_t shape) {
+    Instruction copy = run.module[original];
     copy.operands.assign(operands.begin(), operands.end());
     if (shape) set_shape(copy, run.handles.shape(shape));
-    return run.rewriter.add(where, std::move(copy), before);
+    const InstructionId id = run.rewriter.add(where, std::move(copy), before);
+    if (BufferGuard* guard = run.rewriter.guard()) guard->note_clone(id, original, before);
+    return id;
   });
   bind(api.create_computation, [](Run& run, std::string_view stem, OrNone<ComputationId> before) {
     return run.rewriter.add_computation(checked_stem(stem), before);
@@ -126,6 +130,13 @@ void bind_setters(hlod_api& api) {
   });
   bind(api.set_marked_in_place, [](Run& run, InstructionId id, bool marked) {
     run.rewriter.update(id, [&](Instruction& i) { set_marked_in_place(i.attributes, marked); });
+  });
+  bind(api.inherit_from_call, [](Run& run, InstructionId id, InstructionId call) {
+    Instruction changed = run.module[id];
+    const bool is_inlined = run.module.parent(id) == run.module.parent(call);
+    (is_inlined ? inherit_from_call : inherit_metadata)(changed, run.module[call]);
+    if (changed.attributes == run.module[id].attributes) return;
+    run.rewriter.update(id, [&](Instruction& i) { i.attributes = changed.attributes; });
   });
   bind(api.set_callee, [](Run& run, InstructionId id, int64_t index, ComputationId callee) {
     check_index(index, std::ssize(run.module[id].callees), "callee");

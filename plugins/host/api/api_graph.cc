@@ -91,8 +91,7 @@ void bind_operations(hlod_api& api) {
   });
   bind(api.same_operation,
        [](Run& run, InstructionId a, InstructionId b) { return same_operation(run.module, a, b); });
-  bind(api.operation_hash,
-       [](Run& run, InstructionId id) { return operation_hash(run.module, id); });
+  bind(api.operation_hash, [](Run& run, InstructionId id) { return run.hashes.of(id); });
 }
 
 void bind_places(hlod_api& api) {

@@ -2,6 +2,7 @@
 #include <absl/strings/numbers.h>
 
 #include "plugins/host/api/binding.h"
+#include "plugins/host/api/net_effect.h"
 #include "plugins/host/api/ordering.h"
 #include "support/reversed.h"
 
@@ -46,6 +47,10 @@ void name_subject(Run& run, InstructionId id, Remark& remark) {
 
 ChangeSet unseen_changes(Run& run) {
   ChangeSet changes = run.own_edits.take();
+  // Or a pass that waits for no more changes would offer a refused rewrite for ever.
+  const std::span<const Transaction::Entry> log = run.transaction.log();
+  if (!has_net_effect(run.module, log.subspan(std::exchange(run.log_taken, log.size()))))
+    changes = {};
   if (std::exchange(run.outcome.changes_seen, ChangesSeen::kBacklog) == ChangesSeen::kNone) {
     if (run.call.backlog.everything) return ChangeFeed(run.module).take();
     merge(changes, run.call.backlog);
@@ -110,7 +115,7 @@ void bind_reports(hlod_api& api) {
                   .applied = kind == HLOD_REMARK_APPLIED};
     if (id) name_subject(run, id, remark);
     run.outcome.remarks.push_back(std::move(remark));
-    if (kind == HLOD_REMARK_APPLIED && run.after_rewrite) run.after_rewrite();
+    if (kind == HLOD_REMARK_APPLIED && run.hooks.after_rewrite) run.hooks.after_rewrite();
   });
   bind(api.take_changes, [](Run& run) {
     const ChangeSet changes = unseen_changes(run);

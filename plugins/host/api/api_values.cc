@@ -46,9 +46,13 @@ ElementType array_type(ElementType type) {
   throw Error("asked for an array of '" + std::string(name_of(type)) + "'");
 }
 
-EvaluationLimits limits_from(int64_t steps, int64_t bytes) {
+EvaluationLimits limits_from(Run& run, int64_t steps, int64_t bytes) {
   const EvaluationLimits defaults;
-  return {steps > 0 ? steps : defaults.steps, bytes > 0 ? bytes : defaults.bytes};
+  return {steps > 0 ? steps : defaults.steps, bytes > 0 ? bytes : defaults.bytes,
+          [&run](int64_t done) {
+            run.evaluated_steps += done;
+            run.poll();
+          }};
 }
 
 // The evaluator trusts the shapes of what it is given.
@@ -172,13 +176,14 @@ void bind_literal_makers(hlod_api& api) {
 }
 
 void bind_evaluator(hlod_api& api) {
+  bind(api.evaluated_steps, [](Run& run) { return run.evaluated_steps; });
   bind(api.evaluate_instruction,
        [](Run& run, InstructionId id, hlod_handles handles, int64_t steps, int64_t bytes) {
          const std::vector<const Literal*> operands = literals_of(run, handles);
          check_arguments(run.module, run.module[id].operands, operands);
          return unless_refused(run, [&] {
            if (run.rewriter.effects().of(run.module[id])) throw Error("it has a side effect");
-           return evaluate_instruction(run.module, id, operands, limits_from(steps, bytes));
+           return evaluate_instruction(run.module, id, operands, limits_from(run, steps, bytes));
          });
        });
   bind(api.evaluate_computation,
@@ -188,7 +193,7 @@ void bind_evaluator(hlod_api& api) {
          return unless_refused(run, [&] {
            if (run.module.size(id) == 0) throw Error("it is empty");
            if (run.rewriter.effects().of(id)) throw Error("it has a side effect");
-           return evaluate(run.module, id, arguments, limits_from(steps, bytes));
+           return evaluate(run.module, id, arguments, limits_from(run, steps, bytes));
          });
        });
 }

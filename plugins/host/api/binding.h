@@ -21,6 +21,7 @@ void bind_value_functions(hlod_api& api);
 void bind_edit_functions(hlod_api& api);
 void bind_analysis_functions(hlod_api& api);
 void bind_memory_functions(hlod_api& api);
+void bind_guard_functions(hlod_api& api);
 
 // As a parameter: the handle may be none, and then so is the id.
 template <typename Key>
@@ -93,6 +94,7 @@ template <typename Tag>
 uint64_t encode(Run& run, Id<Tag> id) {
   return run.handles.of(id);
 }
+inline hlod_in_place_pairs encode(Run& /*run*/, hlod_in_place_pairs raw) { return raw; }
 inline uint64_t encode(Run& run, const Shape& shape) { return run.handles.of(shape); }
 inline uint64_t encode(Run& run, Shared<Literal> value) { return run.handles.of(std::move(value)); }
 inline uint64_t encode(Run& run, Literal value) {
@@ -122,6 +124,7 @@ template <typename Ids>
 hlod_handles encode_into(std::vector<uint64_t>& raw, Run& run, const Ids& ids) {
   raw.clear();
   for (const auto id : ids) raw.push_back(run.handles.of(id));
+  run.work_before_poll -= std::ssize(raw);
   return {raw.data(), raw.size()};
 }
 template <typename Ids>
@@ -152,6 +155,7 @@ void bind(RawResult (*&slot)(hlod_run*, Raw...), Body /*stateless*/) {
   slot = [](hlod_run* raw_run, Raw... raw) -> RawResult {
     Run& run = *static_cast<Run*>(raw_run);
     try {
+      if (!run.failed && --run.work_before_poll <= 0) run.poll();
       if (!run.failed) return binding::invoke(&Body::operator(), run, raw...);
     } catch (...) {
       binding::fail_with_current_exception(run);

@@ -15,6 +15,7 @@ hlod_api make_api() {
   bind_edit_functions(api);
   bind_analysis_functions(api);
   bind_memory_functions(api);
+  bind_guard_functions(api);
   return api;
 }
 
@@ -35,7 +36,8 @@ Run::Run(const Library& library, const PassCall& call, Module& module,
       transaction(transaction),
       analyses(std::move(analyses)),
       handles(module, library.element_types()),
-      rewriter(module),
+      rewriter(module, call.stage, this->analyses),
+      hashes(module),
       own_edits(module, ChangeFeed::kFromNow) {
   if (pass.rules.empty()) return;
   for (const RuleInfo& rule : pass.rules) rule_enabled[rule.name] = true;
@@ -49,13 +51,19 @@ void Run::fail(std::string cause) {
   failure = std::move(cause);
 }
 
+void Run::poll() {
+  work_before_poll = kWorkBetweenPolls;
+  if (hooks.poll) hooks.poll();
+}
+
 PassOutcome call_pass(const Library& library, const PassCall& call, Module& module,
-                      const Transaction& transaction, AnalysesSource analyses,
-                      std::function<void()> after_rewrite) {
+                      const Transaction& transaction, AnalysesSource analyses, RunHooks hooks) {
   Run run(library, call, module, transaction, std::move(analyses));
-  run.after_rewrite = std::move(after_rewrite);
+  run.hooks = std::move(hooks);
   library.call(run.pass, &run);
   if (run.failed) throw Error(run.failure);
+  // What was refused has to be offered again, although nothing near it may change.
+  if (run.rewriter.has_refused()) run.outcome.changes_seen = ChangesSeen::kNone;
   if (run.outcome.changes_seen == ChangesSeen::kBacklog && run.own_edits.empty()) {
     run.outcome.changes_seen = ChangesSeen::kOwnEdits;
   }

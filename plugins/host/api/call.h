@@ -13,11 +13,15 @@ class Library;
 // Gives the module's analyses, brought up to date. Only called if a pass asks for them.
 using AnalysesSource = std::function<const Analyses&()>;
 
+struct RunHooks {
+  std::function<void()> after_rewrite;  // At each remark that a rule fired.
+  // Called every few thousand calls and steps of evaluation. It stops the run by throwing.
+  std::function<void()> poll;
+};
+
 // Runs a pass in this process, within the caller's transaction. Throws Error if it fails, with a
-// message that reads on from the name of the pass. `after_rewrite` is called at each remark that a
-// rule fired.
+// message that reads on from the name of the pass.
 PassOutcome call_pass(const Library& library, const PassCall& call, Module& module,
-                      const Transaction& transaction, AnalysesSource analyses,
-                      std::function<void()> after_rewrite = {});
+                      const Transaction& transaction, AnalysesSource analyses, RunHooks hooks);
 
 }  // namespace hlod

@@ -83,26 +83,82 @@ class Comparison {
   absl::flat_hash_set<Pair> seen_;
 };
 
-}  // namespace
-
-bool same_operation(const Module& module, InstructionId a, InstructionId b) {
-  return a == b || Comparison(module).alike(a, b);
-}
-
-uint64_t operation_hash(const Module& module, InstructionId id) {
+// Without its callees.
+uint64_t own_hash(const Module& module, InstructionId id) {
   const Instruction& instruction = module[id];
   uint64_t hash = absl::HashOf(instruction.opcode, instruction.shape, instruction.parameter_number);
   for (const Attribute& attribute : instruction.attributes) {
     if (!describes_only(attribute)) hash = absl::HashOf(hash, attribute.text());
-  }
-  for (const ComputationId callee : instruction.callees) {
-    hash = absl::HashOf(hash, module.size(callee));
   }
   if (!instruction.literal) return hash;
   if (instruction.literal->is_elided()) return absl::HashOf(hash, id);
   const std::span<const std::byte> bytes = instruction.literal->bytes();
   return absl::HashOf(hash,
                       std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+}
+
+}  // namespace
+
+bool same_operation(const Module& module, InstructionId a, InstructionId b) {
+  return a == b || Comparison(module).alike(a, b);
+}
+
+uint64_t OperationHashes::of(InstructionId id) {
+  uint64_t hash = own_hash(module_, id);
+  if (!module_[id].callees.empty()) forget_changed();
+  for (const ComputationId callee : module_[id].callees) {
+    hash_with_callees(callee);
+    hash = absl::HashOf(hash, module_.size(callee), bodies_.at(callee));
+  }
+  return hash;
+}
+
+void OperationHashes::forget_changed() {
+  if (!feed_) feed_.emplace(module_, ChangeFeed::kFromNow);
+  if (feed_->empty()) return;
+  ChangeSet changes = feed_->take();
+  std::vector<ComputationId> changed = std::move(changes.computations);
+  for (const InstructionId id : changes.instructions) {
+    if (module_.contains(id)) changed.push_back(module_.parent(id));
+  }
+  while (!changed.empty()) {
+    const ComputationId id = changed.back();
+    changed.pop_back();
+    if (bodies_.erase(id) == 0 || !module_.contains(id)) continue;
+    for (const Use& use : module_.callers(id)) changed.push_back(module_.parent(use.user));
+  }
+}
+
+void OperationHashes::hash_with_callees(ComputationId id) {
+  for (std::vector<ComputationId> stack = {id}; !stack.empty();) {
+    const ComputationId current = stack.back();
+    const size_t depth = stack.size();
+    if (!bodies_.contains(current)) {
+      for (const InstructionId each : module_.instructions(current)) {
+        for (const ComputationId callee : module_[each].callees) {
+          if (!bodies_.contains(callee)) stack.push_back(callee);
+        }
+      }
+      if (stack.size() > depth) continue;
+      const uint64_t hash = hash_body(current);
+      bodies_[current] = hash;
+    }
+    stack.pop_back();
+  }
+}
+
+// Only what the root depends on counts, so removing dead code outdates no hash.
+uint64_t OperationHashes::hash_body(ComputationId id) const {
+  absl::flat_hash_map<InstructionId, uint64_t> hashes;
+  for (const InstructionId each : module_.instructions(id)) {
+    uint64_t hash = own_hash(module_, each);
+    for (const InstructionId operand : module_[each].operands)
+      hash = absl::HashOf(hash, hashes[operand]);
+    for (const ComputationId callee : module_[each].callees)
+      hash = absl::HashOf(hash, bodies_.at(callee));
+    hashes[each] = hash;
+  }
+  return hashes[module_[id].root];
 }
 
 }  // namespace hlod

@@ -9,7 +9,7 @@
 namespace hlod {
 namespace {
 
-// Whether its layout is its own affair, and not that of an operand, a callee or a value.
+// Whether it is free to have any layout, which is not that of an operand, a callee or a value.
 bool chooses_its_layout(const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kBitcast:
@@ -27,9 +27,16 @@ bool chooses_its_layout(const Instruction& instruction) {
   }
 }
 
-bool feeds_bitcast(const Module& module, InstructionId id) {
-  return std::ranges::any_of(
-      module.uses(id), [&](const Use& use) { return module[use.user].opcode == Opcode::kBitcast; });
+// These take an operand's bytes as they lie.
+bool feeds_layout_reader(const Module& module, InstructionId id) {
+  return std::ranges::any_of(module.uses(id), [&](const Use& use) {
+    const Opcode opcode = module[use.user].opcode;
+    return opcode == Opcode::kBitcast || opcode == Opcode::kFusion;
+  });
+}
+
+bool is_entry_root(const Module& module, InstructionId id) {
+  return module[module.entry()].root == id;
 }
 
 InstructionId earliest_user(const Module& module, std::span<const Use> uses) {
@@ -42,18 +49,69 @@ bool Rewriter::is_new_and_unused(InstructionId id) const {
   return module_.uses(id).empty() && created_.contains(id);
 }
 
-bool Rewriter::can_replace(InstructionId old, InstructionId replacement) const {
-  const Instruction &from = module_[old], &to = module_[replacement];
-  if (from.shape != to.shape && (module_.header().is_scheduled || feeds_bitcast(module_, old))) {
-    return false;
+// The replacement and the new instructions that only it leads to, or nothing if it is not new.
+std::vector<InstructionId> Rewriter::built_for(InstructionId replacement) const {
+  if (!is_new_and_unused(replacement) || !unattached_.contains(replacement)) return {};
+  std::vector<InstructionId> built = {replacement};
+  absl::flat_hash_set<InstructionId> seen;
+  for (size_t i = 0; i < built.size(); ++i) {
+    for (const InstructionId operand : module_[built[i]].operands) {
+      if (unattached_.contains(operand) && seen.insert(operand).second) built.push_back(operand);
+    }
   }
-  const Attribute* sharding = from.attributes.find(Attr::kSharding);
-  if (!sharding) return true;
-  if (const Attribute* other = to.attributes.find(Attr::kSharding)) return *other == *sharding;
-  // A parameter's sharding is part of the module's interface.
-  return to.opcode != Opcode::kParameter;
+  return built;
 }
 
+// In a late module, an instruction can only take a layout that its operands have too.
+void Rewriter::adopt_layout(InstructionId old, InstructionId replacement) {
+  const Layout layout = module_[old].shape.layout();
+  const Instruction& to = module_[replacement];
+  if (!is_new_and_unused(replacement) || !chooses_its_layout(to)) return;
+  const auto has_it = [&](InstructionId id) { return module_[id].shape.layout() == layout; };
+  if (stage_ == Stage::kLate &&
+      !(info(to.opcode).is(OpcodeInfo::kElementwise) && std::ranges::all_of(to.operands, has_it))) {
+    return;
+  }
+  update(replacement, [&](Instruction& i) { i.shape = i.shape.with_layout(layout); });
+}
+
+bool Rewriter::can_replace(InstructionId old, InstructionId replacement) const {
+  const Instruction &from = module_[old], &to = module_[replacement];
+  const Attribute* sharding = from.attributes.find(Attr::kSharding);
+  const Attribute* other = to.attributes.find(Attr::kSharding);
+  if (from.shape != to.shape && (stage_ == Stage::kLate || feeds_layout_reader(module_, old))) {
+    return false;
+  }
+  if (stage_ != Stage::kEarly && is_entry_root(module_, old)) {
+    // Without a declared layout, the root's is the one that the caller gets.
+    if (from.shape != to.shape && !module_.header().entry_layout) return false;
+    if (!sharding && other) return false;
+  }
+  if (!sharding) return true;
+  // A parameter's sharding is part of the module's interface.
+  return other ? *other == *sharding : to.opcode != Opcode::kParameter;
+}
+
+// What can stand for `old` in a late module: the replacement, a copy of it, or nothing.
+InstructionId Rewriter::safe_replacement(InstructionId old, InstructionId replacement) {
+  std::vector<InstructionId> built = built_for(replacement);
+  const BufferGuard::Verdict verdict = guard()->judge(old, replacement, built);
+  if (verdict == BufferGuard::kUnsafe) {
+    has_refused_ = true;
+    return {};
+  }
+  if (verdict == BufferGuard::kNeedsCopy) {
+    replacement =
+        add(module_.parent(old),
+            {.opcode = Opcode::kCopy, .shape = module_[old].shape, .operands = {replacement}}, old);
+    built.insert(built.begin(), replacement);
+  }
+  guard()->note_replacement(old, replacement, built);
+  for (const InstructionId id : built) unattached_.erase(id);
+  return replacement;
+}
+
+// An existing instruction keeps what describes it. A new one is described as the old one was.
 void Rewriter::inherit(InstructionId old, InstructionId replacement) {
   const Instruction &from = module_[old], &to = module_[replacement];
   const bool is_new = is_new_and_unused(replacement);
@@ -61,10 +119,13 @@ void Rewriter::inherit(InstructionId old, InstructionId replacement) {
   const bool sharding = lacks(Attr::kSharding);
   const bool metadata = is_new && lacks(Attr::kMetadata);
   const bool frontend = is_new && lacks(Attr::kFrontendAttributes);
-  if (!sharding && !metadata && !frontend) return;
+  const bool origin = is_new ? from.attributes.has(Attr::kOrigin)
+                             : lacks(Attr::kOrigin) && to.opcode != Opcode::kParameter;
+  if (!sharding && !metadata && !frontend && !origin) return;
   update(replacement, [&](Instruction& heir) {
     if (sharding) heir.attributes.set(*from.attributes.find(Attr::kSharding));
     if (metadata) heir.attributes.set(*from.attributes.find(Attr::kMetadata));
+    if (origin) heir.attributes.set(*from.attributes.find(Attr::kOrigin));
     if (frontend) {
       heir.attributes.set(*from.attributes.find(Attr::kFrontendAttributes));
       set_marked_in_place(heir.attributes, false);
@@ -73,7 +134,7 @@ void Rewriter::inherit(InstructionId old, InstructionId replacement) {
 }
 
 // What waited for the old instruction waits for its replacement. A new replacement also waits for
-// what the old one did; an existing one may be too early for that, so the users wait in its stead.
+// what the old one did; an existing one may be too early for that, so the users wait instead.
 void Rewriter::inherit_control_edges(InstructionId old, InstructionId replacement) {
   const auto predecessors = module_.control_predecessors(old);
   const auto successors = module_.control_successors(old);
@@ -106,13 +167,13 @@ bool Rewriter::replace(InstructionId old, InstructionId replacement) {
                   ", with " + quoted_name(module_, replacement) + ", of shape " +
                   module_[replacement].shape.text());
     }
-    if (!module_.header().is_scheduled && is_new_and_unused(replacement) &&
-        chooses_its_layout(module_[replacement])) {
-      update(replacement, [&](Instruction& i) { i.shape = i.shape.with_layout(shape.layout()); });
-    }
+    adopt_layout(old, replacement);
   }
-  if (!can_replace(old, replacement)) {
-    if (is_new_and_unused(replacement)) remove_dead({replacement}, old);
+  const InstructionId offered = replacement;
+  if (!can_replace(old, offered)) replacement = {};
+  if (replacement && stage_ == Stage::kLate) replacement = safe_replacement(old, offered);
+  if (!replacement) {
+    if (is_new_and_unused(offered)) remove_dead({offered}, old);
     return false;
   }
   inherit(old, replacement);

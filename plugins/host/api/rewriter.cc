@@ -7,6 +7,7 @@
 
 #include "ir/core/limits.h"
 #include "plugins/host/api/ir_invariants.h"
+#include "plugins/host/api/markers.h"
 #include "plugins/host/api/ordering.h"
 #include "support/error.h"
 
@@ -35,8 +36,15 @@ void check_operand_number(const Module& module, InstructionId id, size_t index) 
                            ", which has ", count));
 }
 
+BufferGuard* Rewriter::guard() {
+  if (stage_ != Stage::kLate) return nullptr;
+  if (!guard_) guard_.emplace(analyses_());
+  return &*guard_;
+}
+
 InstructionId Rewriter::add(ComputationId computation, Instruction instruction,
                             InstructionId before) {
+  const bool is_guarded = guard() != nullptr;
   check_form(instruction);
   if (before) require_in(module_, before, computation);
   for (const InstructionId operand : instruction.operands) {
@@ -51,6 +59,7 @@ InstructionId Rewriter::add(ComputationId computation, Instruction instruction,
   for (const InstructionId operand : module_[id].operands) place_ahead(module_, operand, id);
   if (!module_[computation].root) module_.set_root(computation, id);
   created_.insert(id);
+  if (is_guarded) unattached_.insert(id);
   return id;
 }
 
@@ -154,11 +163,11 @@ void Rewriter::drop_uncalled(std::vector<ComputationId> callees) {
   }
 }
 
-// Were it not for its users.
+// Apart from its users.
 bool Rewriter::is_removable(InstructionId id) {
   return !module_.is_root(id) && module_[id].opcode != Opcode::kParameter &&
          module_.control_predecessors(id).empty() && module_.control_successors(id).empty() &&
-         !effects_.of(module_[id]);
+         !effects_.of(module_[id]) && obstacle_to(PassAction::kRemove, module_, id).empty();
 }
 
 // An asynchronous chain goes whole or not at all.

@@ -3,10 +3,16 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <functional>
+#include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "ir/core/module.h"
-#include "plugins/host/api/effects.h"
+#include "ir/core/side_effects.h"
+#include "plugins/host/api/buffer_guard.h"
+#include "plugins/host/pass.h"
 
 namespace hlod {
 
@@ -14,9 +20,17 @@ namespace hlod {
 // After an Error the module is only fit to be undone.
 class Rewriter {
  public:
-  explicit Rewriter(Module& module) : module_(module), effects_(module) {}
+  // Only a late module needs `analyses`.
+  explicit Rewriter(Module& module, Stage stage = Stage::kEarly,
+                    std::function<const Analyses&()> analyses = {})
+      : module_(module), stage_(stage), analyses_(std::move(analyses)), effects_(module) {}
 
-  Effects& effects() { return effects_; }
+  SideEffects& effects() { return effects_; }
+
+  // Null unless the module is late. It is made on first use, at the latest by the first `add`.
+  BufferGuard* guard();
+  // Whether the guard has refused a replacement, which an edit elsewhere could make safe.
+  bool has_refused() const { return has_refused_; }
 
   // The instruction's name is the stem of the one that it gets.
   InstructionId add(ComputationId computation, Instruction instruction, InstructionId before);
@@ -54,14 +68,22 @@ class Rewriter {
   size_t remove_dead(std::vector<InstructionId> candidates, InstructionId spared);
 
   bool is_new_and_unused(InstructionId id) const;
+  std::vector<InstructionId> built_for(InstructionId replacement) const;
+  void adopt_layout(InstructionId old, InstructionId replacement);
+  InstructionId safe_replacement(InstructionId old, InstructionId replacement);
   bool can_replace(InstructionId old, InstructionId replacement) const;
   void inherit(InstructionId old, InstructionId replacement);
   void inherit_control_edges(InstructionId old, InstructionId replacement);
 
   Module& module_;
-  Effects effects_;
+  const Stage stage_;
+  const std::function<const Analyses&()> analyses_;
+  std::optional<BufferGuard> guard_;
+  bool has_refused_ = false;
+  SideEffects effects_;
   absl::flat_hash_set<InstructionId> created_;
-  int clone_depth_ = 0;  // A fusion within a fusion is cloned with it.
+  absl::flat_hash_set<InstructionId> unattached_;  // Of those, what no replacement has used yet.
+  int clone_depth_ = 0;                            // A fusion within a fusion is cloned with it.
 };
 
 void check_operand_number(const Module& module, InstructionId id, size_t index);

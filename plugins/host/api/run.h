@@ -9,6 +9,7 @@
 #include "analysis/flow/analyses.h"
 #include "ir/core/transaction.h"
 #include "plugins/host/api/call.h"
+#include "plugins/host/api/equivalence.h"
 #include "plugins/host/api/handles.h"
 #include "plugins/host/api/library.h"
 #include "plugins/host/api/rewriter.h"
@@ -22,6 +23,12 @@ struct Run : hlod_run {
       AnalysesSource analyses);
 
   void fail(std::string cause);
+  void poll();
+
+  // In calls of the ABI, and elements of the lists that they return.
+  static constexpr int64_t kWorkBetweenPolls = 4096;
+  int64_t work_before_poll = kWorkBetweenPolls;
+  int64_t evaluated_steps = 0;
 
   const Library& library;
   const PassInfo& pass;
@@ -29,9 +36,10 @@ struct Run : hlod_run {
   Module& module;
   const Transaction& transaction;
   const AnalysesSource analyses;
-  std::function<void()> after_rewrite;
+  RunHooks hooks;
   Handles handles;
   Rewriter rewriter;
+  OperationHashes hashes;
   ChangeFeed own_edits;
   Attachments attachments;
 
@@ -41,6 +49,7 @@ struct Run : hlod_run {
   // Where the log has each instruction that the run removed, up to entry `log_indexed`.
   absl::flat_hash_map<InstructionId, size_t> removals;
   size_t log_indexed = 0;
+  size_t log_taken = 0;  // Its length when the pass last asked for changes.
   // By the address of a constant's value, which the entry keeps alive.
   absl::flat_hash_map<const Literal*, std::pair<Shared<Literal>, Shared<Literal>>> splats;
   std::pair<Attributes, std::vector<OutputAlias>> last_aliases;
@@ -52,6 +61,7 @@ struct Run : hlod_run {
     std::vector<uint64_t> handles;
     std::vector<hlod_position> positions;
     std::vector<hlod_use> uses;
+    std::vector<hlod_in_place_pair> pairs;
     hlod_changes changes;
     std::array<std::vector<uint64_t>, 4> change_lists;
   } scratch;

@@ -43,6 +43,7 @@ std::vector<PassInfo> read_passes(RecordReader& in) {
 void write(RecordWriter& out, const PassCall& call) {
   out.text(call.pass);
   out.list(call.options, [&](const auto& option) { out.text(option.first).text(option.second); });
+  out.number(static_cast<uint64_t>(call.stage));
   out.number(call.wants_remarks);
   out.number(call.wants_steps);
   write_ids(out, call.backlog.instructions);
@@ -59,6 +60,7 @@ PassCall read_call(RecordReader& in) {
     std::string name = in.text();
     call.options.emplace(std::move(name), in.text());
   });
+  call.stage = in.choice(Stage::kLate);
   call.wants_remarks = in.flag();
   call.wants_steps = in.flag();
   read_ids(in, call.backlog.instructions);

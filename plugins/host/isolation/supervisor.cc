@@ -115,7 +115,7 @@ std::optional<std::string> supervise(pid_t child, const Outputs& outputs, PassLi
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (elapsed.count() > static_cast<double>(limits.seconds)) {
-      return absl::StrCat("passed the time limit of ", limits.seconds, " s (--pass-time-limit)");
+      return time_limit_message(limits);
     }
   }
 }

@@ -59,9 +59,9 @@ class Replica {
     const Library library = load(image);
     DeltaRecorder edits(module_, ids_, call.wants_steps);
     Transaction transaction(module_);
-    const PassOutcome outcome = call_pass(
-        library, call, module_, transaction, [&]() -> const Analyses& { return analyses(); },
-        [&] { edits.end_step(); });
+    const PassOutcome outcome = call_pass(library, call, module_, transaction,
+                                          [&]() -> const Analyses& { return analyses(); },
+                                          {.after_rewrite = [&] { edits.end_step(); }});
     transaction.commit();
     RecordWriter out;
     out.number(analyses_.has_value());

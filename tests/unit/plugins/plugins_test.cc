@@ -84,7 +84,9 @@ TEST(Rewriter, HandsOverControlEdgesAndAnnotations) {
 TEST(Rewriter, KeepsALayoutThatMatters) {
   const std::string body = "old = f32[2,2]{0,1} copy(p) r = f32[2,2] abs(old)";
   Bench scheduled(body, "HloModule m, is_scheduled=true");
-  EXPECT_FALSE(scheduled.rewriter.replace(scheduled["old"], scheduled.add("n", "p", "old")));
+  Analyses analyses(scheduled.module);
+  Rewriter late(scheduled.module, Stage::kLate, [&]() -> const Analyses& { return analyses; });
+  EXPECT_FALSE(late.replace(scheduled["old"], scheduled["p"]));
   EXPECT_EQ(scheduled.outline(), "p old,p r,old ");
   Bench free(body);
   ASSERT_TRUE(free.rewriter.replace(free["old"], free.add("n", "p", "old")));
@@ -128,9 +130,14 @@ TEST(Equivalence, ComparesCalleesByContentAndNeverTrustsElidedConstants) {
              g { u = f32[2,2] parameter(0) v = f32[2,2] abs(u) }
              h { x = f32[2,2] parameter(0) y = f32[2,2] negate(x) })");
   EXPECT_TRUE(same_operation(b.module, b["a"], b["b"]));
-  EXPECT_EQ(operation_hash(b.module, b["a"]), operation_hash(b.module, b["b"]));
+  OperationHashes hashes(b.module);
+  EXPECT_EQ(hashes.of(b["a"]), hashes.of(b["b"]));
+  EXPECT_NE(hashes.of(b["a"]), hashes.of(b["c"]));
   EXPECT_FALSE(same_operation(b.module, b["a"], b["c"]));
   EXPECT_FALSE(same_operation(b.module, b["k"], b["l"]));
+  b.rewriter.update(b.module[b.module.find_computation("h")].root,
+                    [](Instruction& root) { root.opcode = Opcode::kAbs; });
+  EXPECT_EQ(hashes.of(b["a"]), hashes.of(b["c"]));
 }
 
 std::string delta_of(const Module& module, ChangeFeed& feed, const Translations& ids) {

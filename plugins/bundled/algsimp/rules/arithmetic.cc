@@ -43,7 +43,8 @@ Instruction multiply_minus_one(const Site& at) {
 Instruction divide_one(const Site& at) { return is_all(at.second, 1) ? at.first : Instruction(); }
 
 Instruction double_negation(const Site& at) {
-  if (!at.first.is(at.opcode) || at.first.type() != at.type || waits(at.first)) return {};
+  if (!at.first.is(at.opcode) || at.first.type() != at.type || has_control_predecessor(at.first))
+    return {};
   return at.type == ElementType::kF8E8M0FNU ? Instruction() : at.first.operand(0);
 }
 

@@ -99,6 +99,17 @@ Instruction concatenate_broadcasts(const Site& at) {
   });
 }
 
+Instruction concatenate_repeated(const Site& at) {
+  const int64_t axis = axis_of(at.root);
+  if (!at.second || sizes(at.first)[axis] != 1 ||
+      any_operand(at, [&](Instruction part) { return part != at.first; })) {
+    return {};
+  }
+  const Ints kept = others(at.shape.rank(), {axis});
+  return broadcast_to(at, reshaped(at, at.first, pick(sizes(at.first), kept)),
+                      at.shape.dimensions(), kept);
+}
+
 Instruction concatenate_to_pad(const Site& at) {
   const size_t parts = at.root.operand_count();
   if (parts != 2 && parts != 3) return {};
@@ -144,6 +155,11 @@ Family concatenate_rules() {
        {kConcatenate},
        Needs::kPlain,
        concatenate_broadcasts},
+      {"concatenate-repeated",
+       "copies of one array that is one element thick become a broadcast",
+       {kConcatenate},
+       Needs::kPlain,
+       concatenate_repeated},
       {"concatenate-to-pad",
        "a concatenation with a border of one value becomes a pad",
        {kConcatenate},

@@ -60,9 +60,11 @@ Instruction needless_copy(const Site& at) {
 }
 
 // The copy is there only to say how the parameter is to be split, which the parameter can say.
+// That changes the entry's interface, and so takes the user's word that the module is early.
 Instruction sharded_copy_of_parameter(const Site& at) {
   const Instruction parameter = at.first;
   if (!parameter.is(kParameter) || !at.root.has(Attr::kSharding)) return {};
+  if (Module::of(parameter).stage() != Stage::kEarly) return {};
   if (parameter.has(Attr::kSharding) || parameter.shape() != at.shape || !dies(parameter) ||
       at.root.has_control_edges()) {
     return {};
@@ -130,7 +132,8 @@ Family convert_rules() {
        Needs::kNothing,
        needless_copy},
       {"sharded-copy-of-parameter",
-       "a parameter without a sharding takes that of the copy that is its only user",
+       "a parameter without a sharding takes that of the copy that is its only user "
+       "(--stage=early)",
        {kCopy},
        Needs::kNothing,
        sharded_copy_of_parameter},

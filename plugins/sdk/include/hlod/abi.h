@@ -158,10 +158,12 @@ typedef struct hlod_api {
   /* A copy with other operands and no control edges. A shape of none keeps the original's. */
   hlod_instruction (*clone)(hlod_run*, hlod_computation, hlod_instruction before,
                             hlod_instruction original, hlod_handles operands, hlod_shape);
-  /* Gives the replacement the old instruction's uses, role as root, metadata, sharding and control
-   * edges, then removes the old one and the operands that die with it. Returns 0, and only removes
-   * an unused new replacement, if their shardings conflict or their layouts differ where that
-   * matters: in a scheduled module, or ahead of a bitcast. */
+  /* Gives the replacement the old instruction's uses, role as root, metadata, origin, sharding and
+   * control edges, then removes the old one and the operands that die with it. Returns 0, and only
+   * removes an unused new replacement, if their shardings conflict, their layouts differ where that
+   * matters, or the entry's interface would change. In a late module it also returns 0 if a buffer
+   * might be overwritten too soon, and puts in a copy where the users need a buffer of their own.
+   */
   int32_t (*replace)(hlod_run*, hlod_instruction old, hlod_instruction replacement);
   /* Only the uses and the role as root, whatever the shapes. Users on which the replacement
    * depends keep the old operand. */
@@ -182,7 +184,7 @@ typedef struct hlod_api {
   /* It must be unused and not the root. Its control predecessors pass to its successors. */
   void (*remove)(hlod_run*, hlod_instruction);
   /* Removes it if it is unused, has no side effect or control edge and is neither root nor
-   * parameter; then likewise its operands. Returns how many went. */
+   * parameter nor marked to stay; then likewise its operands. Returns how many went. */
   size_t (*remove_if_dead)(hlod_run*, hlod_instruction);
   void (*set_root)(hlod_run*, hlod_computation, hlod_instruction);
   /* It takes the execution thread of `before`, which for none is the entry. */
@@ -213,6 +215,29 @@ typedef struct hlod_api {
   int32_t (*copy_at)(hlod_run*, size_t i, hlod_copy* out);
   /* Where a slice's result lies within its operand, in bytes; -1 if it is not in one piece. */
   int64_t (*slice_offset)(hlod_run*, hlod_instruction);
+
+  /* ---- Stages and buffers ---- */
+  int32_t (*stage)(hlod_run*); /* An HLOD_STAGE_*, as of the start of the run. */
+  /* These two are 0 unless the module is late. They describe it as the run's first edit found it,
+   * and follow `replace` and `clone`. The first: a buffer of its result holds other values too. */
+  int32_t (*shares_buffer)(hlod_run*, hlod_instruction);
+  /* Whether a dependence of `to` on `from` may be all that keeps an access to a buffer ahead of
+   * the write that follows it. Never so in a scheduled module. */
+  int32_t (*orders_accesses)(hlod_run*, hlod_instruction from, hlod_instruction to);
+  hlod_in_place_pairs (*in_place_pairs)(hlod_run*, hlod_instruction);
+  /* Hazard i, at the cost of `copy_at`. With `edges_only`, a schedule counts for nothing. Returns 0
+   * past the end. */
+  int32_t (*hazard_at)(hlod_run*, int32_t edges_only, size_t i, hlod_hazard* out);
+
+  /* ---- XLA's markers, loops and calls ---- */
+  /* Why an HLOD_ACTION_* is forbidden, or none. Side effects and control edges are not counted. */
+  hlod_text (*obstacle)(hlod_run*, hlod_instruction, int32_t action);
+  int64_t (*trip_count)(hlod_run*, hlod_instruction); /* Of a while; -1 if it is unknown. */
+  /* Gives an instruction that comes from a call's callee the call's op_name and origin as a prefix,
+   * its source if it has none, and the frontend attributes that inlining passes on. In another
+   * computation than the call's, it gets only the op_name and the source. */
+  void (*inherit_from_call)(hlod_run*, hlod_instruction, hlod_instruction call);
+  int64_t (*evaluated_steps)(hlod_run*); /* What `evaluate_*` have spent in this run. */
 } hlod_api;
 
 #ifdef __cplusplus

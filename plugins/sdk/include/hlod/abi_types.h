@@ -123,6 +123,40 @@ typedef struct hlod_copy {
   hlod_text explanation;
 } hlod_copy;
 
+/* How much of XLA's pipeline is still to come. */
+#define HLOD_STAGE_EARLY 0 /* All of it: the user says so. */
+#define HLOD_STAGE_UNFINISHED \
+  1                       /* The module lacks copies or layouts, so XLA will still add them. */
+#define HLOD_STAGE_LATE 2 /* XLA may run the module as it is written. */
+
+/* What custom calls and frontend attributes can forbid a pass to do. */
+#define HLOD_ACTION_REMOVE 0         /* Remove it although nothing uses it. */
+#define HLOD_ACTION_MERGE 1          /* Merge it with an equal instruction. */
+#define HLOD_ACTION_REWRITE 2        /* Fold it, simplify it or look through it. */
+#define HLOD_ACTION_HOIST 3          /* Move it out of a loop. */
+#define HLOD_ACTION_HOIST_ALONE 4    /* The same, while its users stay. */
+#define HLOD_ACTION_HOIST_SIBLINGS 5 /* Move anything out of the loop body that holds it. */
+#define HLOD_ACTION_HOIST_FROM 6     /* Move anything out of it, a loop. */
+#define HLOD_ACTION_INLINE 7         /* Inline it, a call. */
+
+/* Node `output` of a result is written over node `operand_node` of an operand. */
+typedef struct hlod_in_place_pair {
+  int64_t output, operand, operand_node;
+} hlod_in_place_pair;
+
+typedef struct hlod_in_place_pairs {
+  const hlod_in_place_pair* data;
+  size_t size;
+} hlod_in_place_pairs;
+
+/* A place where the module, run as it is written, may compute with the wrong bytes. */
+typedef struct hlod_hazard {
+  hlod_text kind;                  /* Such as "still-needed", or "unordered" if an edge mends it. */
+  hlod_position value;             /* The array at stake. */
+  hlod_instruction writer, reader; /* What overwrites it and what needs it. Either may be none. */
+  hlod_text explanation;
+} hlod_hazard;
+
 /* Only what is alive is listed, in the order of the text. hlod owns it. */
 typedef struct hlod_changes {
   size_t size;

@@ -16,6 +16,8 @@ struct Position {
   friend bool operator==(const Position&, const Position&) = default;
 };
 
+using InPlacePair = hlod_in_place_pair;  // {output, operand, operand_node}
+
 class Analyses : Handle {
  public:
   explicit Analyses(Module module) : Handle(module) {}
@@ -48,9 +50,15 @@ class Analyses : Handle {
 
   // The SSA values that make up the buffer at a position.
   std::vector<Position> buffer(Position at) const { return all(api().buffer(run_, at.raw())); }
-  // XLA's answer, bold as it is.
+  // As XLA answers, which is unsound for some fusions.
   bool can_share(Position operand, Position user) const {
     return checked(api().can_share(run_, operand.raw(), user.raw()));
+  }
+
+  // The outputs that an instruction must write over its operands.
+  std::vector<InPlacePair> in_place_pairs(Instruction of) const {
+    const hlod_in_place_pairs pairs = checked(api().in_place_pairs(run_, of.handle()));
+    return {pairs.data, pairs.data + pairs.size};
   }
 
   // The aliases that an instruction declares, or for none the module's.

@@ -9,6 +9,18 @@ namespace hlod::sdk {
 class Computation;
 struct Use;
 
+// What XLA's markers can forbid. abi_types.h describes each.
+enum class Action : int32_t {
+  kRemove = HLOD_ACTION_REMOVE,
+  kMerge = HLOD_ACTION_MERGE,
+  kRewrite = HLOD_ACTION_REWRITE,
+  kHoist = HLOD_ACTION_HOIST,
+  kHoistAlone = HLOD_ACTION_HOIST_ALONE,
+  kHoistSiblings = HLOD_ACTION_HOIST_SIBLINGS,
+  kHoistFrom = HLOD_ACTION_HOIST_FROM,
+  kInline = HLOD_ACTION_INLINE,
+};
+
 // Lists are copies in the order of the text, so a pass may edit while it walks one.
 class Instruction : public Handle {
  public:
@@ -102,8 +114,22 @@ class Instruction : public Handle {
   std::vector<WindowDimension> window() const { return structured<WindowDimension>(Attr::kWindow); }
   bool is_marked_in_place() const { return checked(api().is_marked_in_place(run_, handle_)); }
 
-  // Hands over uses, metadata, sharding and control edges, and removes what dies. False, with
-  // nothing replaced, if shardings conflict or layouts differ where they matter.
+  // Why its custom call target or its frontend attributes forbid that; empty if they do not.
+  std::string obstacle(Action action) const { return copy(raw_obstacle(action)); }
+  bool allows(Action action) const { return raw_obstacle(action).data == nullptr; }
+  // Of a while; -1 if it is unknown.
+  int64_t trip_count() const { return checked(api().trip_count(run_, handle_)); }
+
+  // In a late module: a buffer of its result holds other values before or after it.
+  bool shares_buffer() const { return checked(api().shares_buffer(run_, handle_)); }
+  // In a late module without a schedule: `later` has to go on depending on this one.
+  bool must_precede(Instruction later) const {
+    return checked(api().orders_accesses(run_, handle_, later.handle_));
+  }
+
+  // Hands over uses, annotations and control edges, and removes what dies. False, with nothing
+  // replaced, if shardings conflict, layouts differ where they matter, or a late module would
+  // become unsafe.
   bool replace_with(Instruction other) const {
     return checked(api().replace(run_, handle_, other.handle_));
   }
@@ -140,6 +166,11 @@ class Instruction : public Handle {
     api().set_marked_in_place(run_, handle_, marked);
     check();
   }
+  // Takes on the op_name, source, origin and fusion attributes of the call that it is inlined for.
+  void inherit_from_call(Instruction call) const {
+    api().inherit_from_call(run_, handle_, call.handle_);
+    check();
+  }
   void set_callee(size_t i, Computation callee) const;
   void set_parameter_number(int64_t number) const {
     api().set_parameter_number(run_, handle_, number);
@@ -166,6 +197,9 @@ class Instruction : public Handle {
   size_t remove_if_dead() const { return checked(api().remove_if_dead(run_, handle_)); }
 
  private:
+  hlod_text raw_obstacle(Action action) const {
+    return checked(api().obstacle(run_, handle_, static_cast<int32_t>(action)));
+  }
   hlod_ints raw_ints(Attr key) const {
     return checked(api().attribute_ints(run_, handle_, static_cast<hlod_word>(key)));
   }

@@ -26,6 +26,14 @@ struct Copy {
   bool is_needless() const { return reason == "not-needed"; }
 };
 
+// Why a module is not safe as written. abi_types.h describes the fields.
+struct Hazard {
+  std::string kind;
+  Position value;
+  Instruction writer, reader;
+  std::string explanation;
+};
+
 class Memory : Handle {
  public:
   explicit Memory(Module module) : Handle(module) {}
@@ -50,6 +58,19 @@ class Memory : Handle {
       all.push_back({Copy::Site{raw.site}, Instruction(run_, raw.instruction), raw.operand,
                      raw.node, Shape(run_, raw.shape), Instruction(run_, raw.view),
                      copy(raw.reason), copy(raw.explanation)});
+    }
+    return all;
+  }
+
+  // None if the module is safe as written. With `edges_only`, a schedule counts for nothing.
+  std::vector<Hazard> hazards(bool edges_only = false) const {
+    std::vector<Hazard> all;
+    for (hlod_hazard raw; checked(api().hazard_at(run_, edges_only, all.size(), &raw));) {
+      all.push_back({copy(raw.kind),
+                     {Instruction(run_, raw.value.instruction), raw.value.node},
+                     Instruction(run_, raw.writer),
+                     Instruction(run_, raw.reader),
+                     copy(raw.explanation)});
     }
     return all;
   }

@@ -20,6 +20,13 @@ struct Changes {
   }
 };
 
+// How much of XLA's pipeline is still to come. abi_types.h describes each.
+enum class Stage : int32_t {
+  kEarly = HLOD_STAGE_EARLY,
+  kUnfinished = HLOD_STAGE_UNFINISHED,
+  kLate = HLOD_STAGE_LATE,
+};
+
 // Zero means hlod's default.
 struct EvaluationLimits {
   int64_t steps = 0, bytes = 0;
@@ -33,6 +40,9 @@ class Module : public Handle {
 
   std::string name() const { return copy(api().module_name(run_)); }
   bool is_scheduled() const { return checked(api().is_scheduled(run_)); }
+  Stage stage() const { return Stage{checked(api().stage(run_))}; }
+  // Nothing will mend a layout or add a copy after this pass.
+  bool is_late() const { return stage() == Stage::kLate; }
   std::string header_attribute(std::string_view name) const {
     return copy(api().header_attribute(run_, detail::raw(name)));
   }
@@ -136,6 +146,7 @@ class Module : public Handle {
     return wrap<Literal>(api().evaluate_computation(
         run_, computation.handle(), detail::RawHandles(arguments), limits.steps, limits.bytes));
   }
+  int64_t evaluated_steps() const { return checked(api().evaluated_steps(run_)); }
   std::string last_refusal() const { return copy(api().last_refusal(run_)); }
 };
 
