@@ -70,11 +70,11 @@ class Rules {
         return collective_permute_start();
       case Opcode::kAllGatherDone:
       case Opcode::kCollectivePermuteDone:
-        return arrays(operand(0)[1], self_);
+        return leaves(operand(0)[1], self_, /*with_tokens=*/false);
       case Opcode::kAsyncStart:
         return async_start();
       case Opcode::kAsyncUpdate:
-        return async_step(operand(0), self_);
+        return async_update();
       case Opcode::kAsyncDone:
         return async_step(operand(0)[1], self_);
       default:
@@ -97,6 +97,7 @@ class Rules {
   // Under a reducer or a fusion, every parameter is a value of its own.
   bool binds_parameters() const { return calls_.is_sequential(module_.parent(id())); }
 
+  static bool is_data(const Shape& leaf) { return leaf.is_array() || leaf.is_unrecognized(); }
   static bool fit(Part from, Part to) { return from && from.node_count() == to.node_count(); }
 
   void whole(Part from, Part to, uint8_t kinds) {
@@ -109,13 +110,15 @@ class Rules {
     flows_.push_back({from[0].position(), to[0].position(), to.node_count() - 1, kinds});
   }
 
-  // In dataflow, asynchronous operations make their own tuples and pass on no tokens.
-  void arrays(Part from, Part to) {
+  // In dataflow, asynchronous operations make their own tuples. Those of collectives also make
+  // their own tokens.
+  void leaves(Part from, Part to, bool with_tokens) {
     if (!fit(from, to)) return;
     for (const Part& leaf : to.leaves()) {
       Position source = from.position();
       source.node += leaf.position().node - to.position().node;
-      flows_.push_back({leaf.shape().is_array() ? source : Position{}, leaf.position(), 1, kValue});
+      const bool is_passed_on = leaf.shape().is_token() ? with_tokens : is_data(leaf.shape());
+      flows_.push_back({is_passed_on ? source : Position{}, leaf.position(), 1, kValue});
     }
   }
 
@@ -172,12 +175,27 @@ class Rules {
   void async_start() {
     for (int64_t i = 0; i < operand_count(); ++i) async_step(operand(i), self_[0][i]);
     bind_operands();
-    arrays(root(0), self_[1]);
+    leaves(root(0), self_[1], /*with_tokens=*/true);
+  }
+
+  // It may bind further operands and more of the result, and change the context.
+  void async_update() {
+    const Part before = operand(0);
+    if (before && before.shape() == instruction_.shape) return async_step(before, self_);
+    const int64_t bound = before[0].tuple_size();
+    for (int64_t i = 0; i < bound; ++i) async_step(before[0][i], self_[0][i]);
+    for (int64_t i = 1; i < operand_count(); ++i) async_step(operand(i), self_[0][bound + i - 1]);
+    for (int64_t i = 1; i < self_.tuple_size(); ++i) {
+      if (before[i] && equal_ignoring_layout(before[i].shape(), self_[i].shape())) {
+        async_step(before[i], self_[i]);
+      }
+    }
   }
 
   void async_step(Part from, Part to) {
+    if (from.is_tuple() != to.is_tuple()) return;  // A result that is not bound yet is `()`.
     whole(from, to, kPointer);
-    arrays(from, to);
+    leaves(from, to, /*with_tokens=*/true);
   }
 
   const Module& module_;

@@ -156,10 +156,10 @@ std::vector<InPlacePair> InPlace::pairs(InstructionId id) const {
       list.add(result, 1, list.operand(1));
       break;
     case Opcode::kCollectivePermute:
-      if (operand_count == 4) list.add_with_elements(result, 1);
+      if (attributes.has(Attr::kSliceSizes)) list.add_with_elements(result, 1);
       break;
     case Opcode::kCollectivePermuteStart:
-      if (operand_count == 4) list.add_with_elements(result[1], 1);
+      if (attributes.has(Attr::kSliceSizes)) list.add_with_elements(result[1], 1);
       break;
     case Opcode::kFusion:
       for (ComputationId body : instruction.callees) {
@@ -169,6 +169,7 @@ std::vector<InPlacePair> InPlace::pairs(InstructionId id) const {
       }
       [[fallthrough]];
     case Opcode::kAsyncStart:
+    case Opcode::kAsyncUpdate:
     case Opcode::kCustomCall:
       list.add_declared(result, attributes);
       break;

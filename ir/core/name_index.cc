@@ -6,16 +6,16 @@ namespace hlod {
 
 void NameIndex::insert(InstructionId id) {
   const std::string_view name = module_[id].name;
-  if (name.empty() || bearers_.insert(id)) return;
-  namesakes_.try_emplace(name, ByPlace{&module_}).first->second.insert(id);
+  if (name.empty() || first_by_name_.insert(id)) return;
+  later_by_name_.try_emplace(name, ByPlace{&module_}).first->second.insert(id);
 }
 
 void NameIndex::erase(InstructionId id) {
   const std::string_view name = module_[id].name;
-  if (name.empty() || bearers_.erase(id)) return;
-  const auto namesakes = namesakes_.find(name);
-  namesakes->second.erase(id);
-  if (namesakes->second.empty()) namesakes_.erase(namesakes);
+  if (name.empty() || first_by_name_.erase(id)) return;
+  const auto later = later_by_name_.find(name);
+  later->second.erase(id);
+  if (later->second.empty()) later_by_name_.erase(later);
 }
 
 void NameIndex::insert(ComputationId id) {
@@ -34,24 +34,24 @@ void NameIndex::erase(ComputationId id) {
 }
 
 InstructionId NameIndex::first(ComputationId scope, std::string_view name) const {
-  InstructionId found = bearers_.find(name);
+  InstructionId found = first_by_name_.find(name);
   if (found && module_.parent(found) != scope) found = {};
-  if (namesakes_.empty()) return found;
-  const auto namesakes = namesakes_.find(name);
-  if (namesakes == namesakes_.end()) return found;
-  const auto other = namesakes->second.lower_bound(scope);
-  if (other == namesakes->second.end() || module_.parent(*other) != scope) return found;
+  if (later_by_name_.empty()) return found;
+  const auto later = later_by_name_.find(name);
+  if (later == later_by_name_.end()) return found;
+  const auto other = later->second.lower_bound(scope);
+  if (other == later->second.end() || module_.parent(*other) != scope) return found;
   return found && module_.order(found) < module_.order(*other) ? found : *other;
 }
 
 std::vector<InstructionId> NameIndex::all(ComputationId scope, std::string_view name) const {
   const auto in_scope = [&](InstructionId id) { return !scope || module_.parent(id) == scope; };
   std::vector<InstructionId> found;
-  if (const InstructionId bearer = bearers_.find(name); bearer && in_scope(bearer)) {
-    found.push_back(bearer);
+  if (const InstructionId first = first_by_name_.find(name); first && in_scope(first)) {
+    found.push_back(first);
   }
-  if (const auto namesakes = namesakes_.find(name); namesakes != namesakes_.end()) {
-    const auto& ids = namesakes->second;
+  if (const auto later = later_by_name_.find(name); later != later_by_name_.end()) {
+    const auto& ids = later->second;
     for (auto id = scope ? ids.lower_bound(scope) : ids.begin(); id != ids.end() && in_scope(*id);
          ++id) {
       found.push_back(*id);
@@ -67,7 +67,7 @@ std::span<const ComputationId> NameIndex::computations(std::string_view name) co
 }
 
 bool NameIndex::is_taken(std::string_view name) const {
-  return bearers_.find(name) || namesakes_.contains(name) || computations_.contains(name);
+  return first_by_name_.find(name) || later_by_name_.contains(name) || computations_.contains(name);
 }
 
 std::string NameIndex::unused_name(std::string_view stem) {

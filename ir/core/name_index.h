@@ -16,14 +16,14 @@ namespace hlod {
 // list, and erased before it leaves or is renamed.
 class NameIndex {
  public:
-  explicit NameIndex(const Module& module) : module_(module), bearers_(module) {}
+  explicit NameIndex(const Module& module) : module_(module), first_by_name_(module) {}
 
   void insert(InstructionId id);
   void erase(InstructionId id);
   void insert(ComputationId id);
   void erase(ComputationId id);
-  void reserve(size_t instructions) { bearers_.reserve(instructions); }
-  void prefetch(std::string_view name) const { bearers_.prefetch(name); }
+  void reserve(size_t instructions) { first_by_name_.reserve(instructions); }
+  void prefetch(std::string_view name) const { first_by_name_.prefetch(name); }
 
   InstructionId first(ComputationId scope, std::string_view name) const;
   // Unsorted. Without a scope, from the whole module.
@@ -48,9 +48,9 @@ class NameIndex {
   bool is_taken(std::string_view name) const;
 
   const Module& module_;
-  // In a dump every name has one bearer. Those who come to a name later are namesakes.
-  NameTable bearers_;
-  TextMap<std::string, absl::btree_set<InstructionId, ByPlace>> namesakes_;
+  // In a dump no name repeats, so all instructions are in the first of these.
+  NameTable first_by_name_;
+  TextMap<std::string, absl::btree_set<InstructionId, ByPlace>> later_by_name_;
   TextMap<std::string, SmallList<ComputationId, 2>> computations_;
   TextMap<std::string, uint64_t> last_suffixes_;
 };

@@ -52,15 +52,15 @@ Binder::Bound Binder::bind(const Repeat& repeat, const LocalSpan* references, Pl
               .first_missing_name = missing_name_count()};
   Instruction& instruction = bound.instruction;
   instruction.name = name_at(repeat.name.from(0));
-  bool is_whole = true;
+  bool all_resolved = true;
   for (size_t i = 0; i < repeat.pattern->operand_count; ++i) {
-    is_whole &= keep(instruction.operands, look_up((references++)->from(0), place));
+    all_resolved &= keep(instruction.operands, look_up((references++)->from(0), place));
   }
   for (size_t i = 0; i < repeat.pattern->callee_count; ++i) {
-    is_whole &=
+    all_resolved &=
         keep(instruction.callees, look_up_callee((references++)->from(0), place.computation));
   }
-  if (!is_whole) make_placeholder(instruction);
+  if (!all_resolved) make_placeholder(instruction);
   return bound;
 }
 
@@ -69,7 +69,7 @@ Name Binder::name_at(Span span) const {
 }
 
 // Looking up an operand misses the cache three times in a row: in the table of names, at the
-// instruction and at its name. When a wide tuple is edited, its old operands foretell the last two.
+// instruction and at its name. When a wide tuple is edited, its old operands predict the last two.
 void Binder::prefetch(const Operation& operation, std::span<const InstructionId> old_operands,
                       size_t at) {
   const Module& module = state_.module;
@@ -85,18 +85,19 @@ Binder::Bound Binder::bind(Operation& operation, bool is_broken, Place& place,
                            std::span<const InstructionId> old_operands) {
   Bound bound{.first_missing_name = missing_name_count()};
   Instruction& instruction = operation.instruction;
-  bool is_whole = !is_broken;
+  bool all_resolved = !is_broken;
   for (size_t i = 0; i < operation.operands.size(); ++i) {
     prefetch(operation, old_operands, i);
-    is_whole &= keep(instruction.operands, bind_operand(operation.operands[i], is_broken, place));
+    all_resolved &=
+        keep(instruction.operands, bind_operand(operation.operands[i], is_broken, place));
   }
   for (CalleeSyntax& callee : operation.callees) {
-    is_whole &= keep(instruction.callees, bind_callee(callee, place.computation));
+    all_resolved &= keep(instruction.callees, bind_callee(callee, place.computation));
   }
   for (const Span name : operation.control_predecessors) {
-    is_whole &= keep(bound.control_predecessors, look_up(name, place));
+    all_resolved &= keep(bound.control_predecessors, look_up(name, place));
   }
-  if (!is_whole || !complete(operation, place.computation)) make_placeholder(instruction);
+  if (!all_resolved || !complete(operation, place.computation)) make_placeholder(instruction);
   bound.instruction = std::move(instruction);
   return bound;
 }

@@ -85,7 +85,7 @@ void Reparser::read_opened_text() {
     }
   }
   if (segment_) end_segment();
-  if (place_.computation) settle(place_.computation);
+  if (place_.computation) finish_computation(place_.computation);
   finish();
 }
 
@@ -115,9 +115,9 @@ void Reparser::read_run(SegmentId before, std::span<const SegmentId> fresh, Segm
     retire(after);
     read(after, true);
   }
-  for (const InstructionId id : std::exchange(retired_instructions_, {})) blank(id);
-  for (const ComputationId id : std::exchange(retired_computations_, {})) blank(id);
-  if (place_.computation) settle(place_.computation);
+  for (const InstructionId id : std::exchange(retired_instructions_, {})) clear(id);
+  for (const ComputationId id : std::exchange(retired_computations_, {})) clear(id);
+  if (place_.computation) finish_computation(place_.computation);
 }
 
 void Reparser::resume_after(SegmentId id) {
@@ -229,19 +229,19 @@ void Reparser::end_segment() {
 
 InstructionId Reparser::declare(Binder::Bound&& bound, bool is_root, Binder& binder) {
   const std::string_view name = bound.instruction.name;
-  const InstructionId namesake = module_.find(place_.computation, name);
+  const InstructionId existing = module_.find(place_.computation, name);
   const bool is_ahead =
-      namesake && place_.after && module_.order(namesake) <= module_.order(place_.after);
+      existing && place_.after && module_.order(existing) <= module_.order(place_.after);
   InstructionId id;
-  if (namesake && !is_ahead && is_retired(namesake)) {
-    blank_until(namesake);
-    if (module_[namesake].shape != bound.instruction.shape) revisit_users(namesake, true);
-    id = binder.emit(std::move(bound), place_, namesake);
+  if (existing && !is_ahead && is_retired(existing)) {
+    clear_until(existing);
+    if (module_[existing].shape != bound.instruction.shape) revisit_users(existing, true);
+    id = binder.emit(std::move(bound), place_, existing);
   } else {
-    if (!is_ahead) wake(place_.computation, name);
+    if (!is_ahead) revisit_waiting(place_.computation, name);
     id = binder.emit(std::move(bound), place_);
-    if (namesake) state_.suspect_instructions.insert(is_ahead ? id : namesake);
-    if (namesake && !is_ahead) revisit_users(namesake, false);
+    if (existing) state_.suspect_instructions.insert(is_ahead ? id : existing);
+    if (existing && !is_ahead) revisit_users(existing, false);
   }
   if (is_root) state_.computations[place_.computation].marked_roots.push_back(id);
   return id;
@@ -264,11 +264,11 @@ void Reparser::open(Statement& statement, Entry& entry, bool may_be_renamed) {
     module_.update(id, std::move(renamed));
   }
   if (!keeps_name) {
-    wake({}, name);
-    const std::span<const ComputationId> namesakes = module_.find_computations(name);
-    if (namesakes.size() > 1) {
-      if (namesakes[0] == id) revisit_callers(namesakes[1], false);
-      state_.suspect_computations.insert(namesakes[0] == id ? namesakes[1] : id);
+    revisit_waiting({}, name);
+    const std::span<const ComputationId> same_name = module_.find_computations(name);
+    if (same_name.size() > 1) {
+      if (same_name[0] == id) revisit_callers(same_name[1], false);
+      state_.suspect_computations.insert(same_name[0] == id ? same_name[1] : id);
     }
   }
 
@@ -294,13 +294,12 @@ ComputationId Reparser::claim_computation(std::string_view name, bool may_be_ren
   if (!is_free(claimed)) return {};
   for (ComputationId skipped = module_.previous(claimed); skipped != last_computation_;
        skipped = module_.previous(skipped)) {
-    blank(skipped);
+    clear(skipped);
   }
   return claimed;
 }
 
 void Reparser::set_thread(ComputationId id, std::string thread) {
-  if (module_[id].execution_thread == thread) return;
   Computation computation = module_[id];
   computation.execution_thread = std::move(thread);
   module_.update(id, std::move(computation));
@@ -308,37 +307,38 @@ void Reparser::set_thread(ComputationId id, std::string thread) {
 
 void Reparser::leave_computation(SegmentId close) {
   state_.computations[place_.computation].close = close;
-  blank_until({});
-  settle(std::exchange(place_, {}).computation);
+  clear_until({});
+  finish_computation(std::exchange(place_, {}).computation);
 }
 
-void Reparser::blank_until(InstructionId end) {
+void Reparser::clear_until(InstructionId end) {
   for (InstructionId id = place_.after ? module_.next(place_.after)
                                        : module_.first(place_.computation);
        id != end; id = module_.next(id)) {
     retire(id);
-    blank(id);
+    clear(id);
   }
 }
 
-// A blank has no name and no edges of its own, but stays until its users have been read again.
-void Reparser::blank(InstructionId id) {
+// A cleared instruction has no name and no edges of its own, but stays until its users have been
+// read again.
+void Reparser::clear(InstructionId id) {
   if (!is_retired(id)) return;
   revisit_users(id, false);
   module_.update(id, {});
   module_.set_control_predecessors(id, {});
-  blanked_instructions_.push_back(id);
+  cleared_instructions_.push_back(id);
 }
 
-void Reparser::blank(ComputationId id) {
+void Reparser::clear(ComputationId id) {
   if (!is_retired(id)) return;
   revisit_callers(id, false);
   module_.update(id, Computation{.is_implicit = true});
-  blanked_computations_.push_back(id);
+  cleared_computations_.push_back(id);
 }
 
 // Chooses the root, and notes whether `diagnostics` has to look at the computation.
-void Reparser::settle(ComputationId id) {
+void Reparser::finish_computation(ComputationId id) {
   ComputationText& text = state_.computations[id];
   std::ranges::sort(text.marked_roots, {}, [&](InstructionId root) { return module_.order(root); });
   InstructionId root = text.marked_roots.empty() ? module_.last(id) : text.marked_roots.front();
@@ -352,8 +352,9 @@ void Reparser::settle(ComputationId id) {
     const bool fits = equal_ignoring_layout(text.written_result, module_[root].shape);
     text.checked_result = fits ? module_[root].shape : Shape();
   }
-  const bool misfits = has_signature && text.checked_result.is_unknown();
-  if (!root || misfits || text.marked_roots.size() > 1) state_.suspect_computations.insert(id);
+  const bool differs_from_signature = has_signature && text.checked_result.is_unknown();
+  if (!root || differs_from_signature || text.marked_roots.size() > 1)
+    state_.suspect_computations.insert(id);
   if (state_.infers_from_callees) revisit_callers(id, true);
 }
 
@@ -379,7 +380,7 @@ void Reparser::revisit_callers(ComputationId id, bool only_shape_readers) {
   }
 }
 
-void Reparser::wake(ComputationId scope, std::string_view name) {
+void Reparser::revisit_waiting(ComputationId scope, std::string_view name) {
   if (state_.waiting.empty()) return;
   for (auto waiter = state_.waiting.lower_bound({scope, std::string(name), SegmentId{0}});
        waiter != state_.waiting.end() && std::get<0>(*waiter) == scope &&
@@ -390,11 +391,11 @@ void Reparser::wake(ComputationId scope, std::string_view name) {
 }
 
 void Reparser::finish() {
-  for (const InstructionId id : blanked_instructions_) {
+  for (const InstructionId id : cleared_instructions_) {
     if (module_.contains(id)) module_.remove(id);
     state_.suspect_instructions.erase(id);
   }
-  for (const ComputationId id : blanked_computations_) {
+  for (const ComputationId id : cleared_computations_) {
     if (module_.contains(id)) module_.remove(id);
     state_.computations[id] = {};
     state_.suspect_computations.erase(id);

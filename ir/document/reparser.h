@@ -12,7 +12,7 @@ namespace hlod {
 // Brings the module in line with new segments, for one edit.
 //
 // What the old segments defined is first retired. A new statement claims the retired instruction
-// or computation of its name, which so keeps its id and its users. What nobody claims is blanked,
+// or computation of its name, which so keeps its id and its users. What nobody claims is cleared,
 // and removed at the end. Segments whose names may now mean something else are read again; since
 // uses follow definitions they lie further on, and one sweep in the order of the text is enough.
 class Reparser {
@@ -46,15 +46,15 @@ class Reparser {
   bool is_retired(InstructionId id) const { return !state_.segment_of.get(id); }
   bool is_retired(ComputationId id) const { return !state_.computations.get(id).open; }
   void retire(InstructionId id);
-  void blank(InstructionId id);
-  void blank(ComputationId id);
-  void blank_until(InstructionId end);
-  void settle(ComputationId id);
+  void clear(InstructionId id);
+  void clear(ComputationId id);
+  void clear_until(InstructionId end);
+  void finish_computation(ComputationId id);
 
   void revisit(SegmentId id);
   void revisit_users(InstructionId id, bool only_shape_readers);
   void revisit_callers(ComputationId id, bool only_shape_readers);
-  void wake(ComputationId scope, std::string_view name);
+  void revisit_waiting(ComputationId scope, std::string_view name);
 
   Document::State& state_;
   Module& module_;
@@ -66,8 +66,8 @@ class Reparser {
 
   std::vector<InstructionId> retired_instructions_;
   std::vector<ComputationId> retired_computations_;
-  std::vector<InstructionId> blanked_instructions_;
-  std::vector<ComputationId> blanked_computations_;
+  std::vector<InstructionId> cleared_instructions_;
+  std::vector<ComputationId> cleared_computations_;
   std::map<size_t, SegmentId> to_revisit_;  // By offset.
   bool preamble_changed_ = false;
 };

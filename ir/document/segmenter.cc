@@ -34,18 +34,18 @@ std::string_view take_name(std::string_view& text) {
 Segmenter::Piece Segmenter::next() {
   piece_begin_ = at_;
   line_ends_ = 0;
-  mode_ = kCode;  // So that an unclosed string spoils one statement only.
-  if (!skim()) {
+  mode_ = kCode;  // So that an unclosed string breaks one statement only.
+  if (!scan_plain_segment()) {
     at_ = piece_begin_;
     line_ends_ = 0;
-    follow();
+    scan_any_segment();
   }
   return {static_cast<uint32_t>(at_ - piece_begin_), line_ends_};
 }
 
 // Nearly every segment has nothing that could hold lines together, whatever in it is a string or
 // a comment. This finds the end of such a one, and gives up on others.
-bool Segmenter::skim() {
+bool Segmenter::scan_plain_segment() {
   while (at_ + sizeof(CharBlock) < text_.size()) {
     const CharBlock block = block_at(text_, at_);
     const CharBlock braces = (block == '{') & ~digits_in(block_at(text_, at_ + 1));
@@ -62,7 +62,7 @@ bool Segmenter::skim() {
   return false;
 }
 
-void Segmenter::follow() {
+void Segmenter::scan_any_segment() {
   static constexpr std::array kNotable = {
       set_of("\n\r\"/{}"),  // kCode
       set_of("\n\r\"\\"),   // kString

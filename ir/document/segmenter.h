@@ -32,8 +32,8 @@ class Segmenter {
  private:
   enum Mode : uint8_t { kCode, kString, kLineComment, kBlockComment };
 
-  bool skim();
-  void follow();
+  bool scan_plain_segment();
+  void scan_any_segment();
   bool end_line(char c);
   void step(char c);
   bool eat(char c);

@@ -240,7 +240,7 @@ class EditWriter {
     const Instruction& instruction = module_[id];
     if (instruction.opcode == Opcode::kPlaceholder) {
       throw Error("the change reaches '" + instruction.name +
-                  "', which has an error; mend it first");
+                  "', which has an error; fix it first");
     }
     const auto is_nested = [&](InstructionId operand) {
       while (is_written_in_users(module_, operand)) operand = module_[operand].operands[0];

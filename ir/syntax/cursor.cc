@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // What is wrong wherever it stands, and hard to see.
-constexpr std::pair<std::string_view, std::string_view> kMisfits[] = {
+constexpr std::pair<std::string_view, std::string_view> kInvisibleFaults[] = {
     {"/*", "this comment is never closed"},
     {"\x1B[", "this is a terminal's colour code; save the text without colours"},
     {"\xC2\xA0", "this is a no-break space, as web pages have; put a plain space in its place"},
@@ -176,7 +176,7 @@ void Cursor::fail_expected(std::string_view what) {
   constexpr size_t kLongestShown = 40;
   const std::string expected = "expected " + std::string(what);
   if (at_end()) fail(expected);
-  for (const auto& [prefix, cause] : kMisfits) {
+  for (const auto& [prefix, cause] : kInvisibleFaults) {
     if (text_.substr(offset_).starts_with(prefix)) fail(std::string(cause));
   }
   if (static_cast<unsigned char>(text_[offset_]) > 0x7F) {

@@ -33,7 +33,7 @@ bool has_attribute(const Operation& operation, Attr key) {
 }
 
 // The opcode whose arity and attributes the text must have.
-Opcode spelt_opcode(const Operation& operation) {
+Opcode written_opcode(const Operation& operation) {
   const Opcode opcode = operation.instruction.opcode;
   return opcode == Opcode::kAsyncStart ? operation.wrapped_opcode.value_or(opcode) : opcode;
 }
@@ -294,7 +294,7 @@ void StatementParser::parse_callee(Operation& operation, Attr key) {
 }
 
 void StatementParser::check_against_opcode(Operation& operation) const {
-  const Opcode opcode = spelt_opcode(operation);
+  const Opcode opcode = written_opcode(operation);
   const OpcodeInfo& row = info(opcode);
   const auto refuse = [&](const std::string& why) {
     fail(operation.opcode_span, std::string(text_of(operation.opcode_span)) + " " + why);

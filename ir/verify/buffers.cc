@@ -58,7 +58,7 @@ void check_buffer_holder(Check& check) {
   }
   const size_t uses = check.module().uses(check.id()).size();
   if (check.declared().is_buffer() && uses > 1) {
-    check.report(Anchor::kName, Code::kBufferUse, "a buffer is handed on once, but this has ", uses,
+    check.report(Anchor::kName, Code::kBufferUse, "a buffer may have one use, but this has ", uses,
                  " uses");
   }
 }

@@ -46,7 +46,7 @@ uint64_t Channels::update() {
   return groups.size();
 }
 
-// No member is more to blame than another, so each is reported.
+// The conflict has no single cause, so each member is reported.
 void Channels::append_faults(std::vector<Fault>& faults) const {
   for (const Group& group : in_conflict_) {
     const std::string message =

@@ -134,7 +134,7 @@ void Check::result(const Shape& shape, Match match) {
   } else if (!matches(shape, instruction_.shape, match)) {
     report(Anchor::kShape, Code::kShapeMismatch, "result of ", opcode(), ": ",
            mismatch_text(shape, instruction_.shape, match))
-        .fault.fix = mended(shape, instruction_.shape, match).text();
+        .fault.fix = corrected(shape, instruction_.shape, match).text();
   }
 }
 

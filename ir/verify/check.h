@@ -62,7 +62,7 @@ struct Place {
   Attr attribute = Attr::kUnknown;
 };
 
-// What the callers of a computation make of it.
+// How a computation is called.
 struct Role {
   bool is_fused = false, is_fused_twice = false, is_asynchronous = false;
   friend bool operator==(const Role&, const Role&) = default;

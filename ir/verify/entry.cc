@@ -66,7 +66,7 @@ class HeaderCheck {
     return nullptr;
   }
 
-  // An input's memory can be given away only once. Null if there is no such input.
+  // An input's memory can be aliased or donated only once. Null if there is no such input.
   const Shape* claim_input(std::string_view key, int64_t number, const ShapeIndex& index) {
     const InstructionId parameter = module_.parameter(entry_, number);
     if (!parameter || number < 0) {
@@ -75,7 +75,7 @@ class HeaderCheck {
     }
     if (!claimed_.emplace(number, index).second) {
       report(Code::kInvalidAlias, key, " names element ", index, " of parameter ", number,
-             ", which is already given away");
+             ", which is already aliased or donated");
     }
     return part_of(input_shape(number, parameter), index, key, phrase("parameter ", number));
   }
@@ -125,7 +125,7 @@ void check_entry_parameter(Check& check) {
               " differs from entry_computation_layout: ",
               mismatch_text(expected, check.declared(), match))
       .note(Anchor{}, "the layout is given here")
-      .fault.fix = mended(expected, check.declared(), match).text();
+      .fault.fix = corrected(expected, check.declared(), match).text();
 }
 
 Findings check_header(const Module& module, bool layout_sensitive) {

@@ -1,4 +1,4 @@
-// What the verifier finds, and the words for it.
+// What the verifier finds, and how its messages are built.
 #pragma once
 
 #include <cstdint>
@@ -44,8 +44,8 @@ struct Finding {
     fault.related.push_back({where, std::move(message)});
     return *this;
   }
-  // For a fault that mending a placeholder in that computation might cure. It is held back while
-  // there is one, so breaking and mending a line makes nothing be checked again.
+  // For a fault that fixing a placeholder in that computation might remove. It is hidden while
+  // there is one, so breaking and fixing a line causes no further checks.
   Finding& unless_broken(ComputationId computation) {
     unless_broken_computation = computation;
     return *this;

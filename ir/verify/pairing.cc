@@ -1,4 +1,4 @@
-// What is started has to be done, once.
+// Each start must lead to exactly one done.
 #include <algorithm>
 #include <array>
 #include <optional>

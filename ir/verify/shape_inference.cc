@@ -17,7 +17,8 @@ Layout transposed(Layout layout, IntSpan permutation) {
 }
 
 // The rules leave layouts and precision open. Where XLA does not choose the plain one, nor do we.
-Shape as_xla_chooses(const Module& module, const Instruction& instruction, const Shape& shape) {
+Shape with_xla_layout_and_type(const Module& module, const Instruction& instruction,
+                               const Shape& shape) {
   if (instruction.opcode == Opcode::kTranspose) {
     return shape.with_layout(transposed(module[instruction.operands[0]].shape.layout(),
                                         instruction.attributes.ints(Attr::kDimensions)));
@@ -38,7 +39,8 @@ std::optional<Shape> infer_shape(const Module& module, const Instruction& instru
     if (finding.fault.severity == Severity::kError) throw Error(finding.fault.message);
   }
   const std::optional<Shape> shape = check.inferred();
-  return shape ? std::optional(as_xla_chooses(module, instruction, *shape)) : std::nullopt;
+  return shape ? std::optional(with_xla_layout_and_type(module, instruction, *shape))
+               : std::nullopt;
 }
 
 }  // namespace hlod

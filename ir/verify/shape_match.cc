@@ -9,10 +9,10 @@ namespace {
 
 constexpr uint32_t kMostNodesToSpell = 8;
 
-bool layouts_match(const Layout& a, const Layout& b, Match::Layouts rigour) {
-  if (rigour == Match::kNoLayout) return true;
-  if (rigour == Match::kDimensionOrder) return a.minor_to_major == b.minor_to_major;
-  if (rigour == Match::kWholeLayout) return a == b;
+bool layouts_match(const Layout& a, const Layout& b, Match::Layouts strictness) {
+  if (strictness == Match::kNoLayout) return true;
+  if (strictness == Match::kDimensionOrder) return a.minor_to_major == b.minor_to_major;
+  if (strictness == Match::kWholeLayout) return a == b;
   Layout moved = a;
   moved.memory_space = b.memory_space;
   return moved == b;
@@ -65,13 +65,13 @@ std::string mismatch_text(const Shape& expected, const Shape& found, Match match
                       brief_text(*have, only_layout_differs));
 }
 
-Shape mended(const Shape& expected, const Shape& found, Match match) {
+Shape corrected(const Shape& expected, const Shape& found, Match match) {
   if (matches(expected, found, match)) return found;
   if (are_tuples_of_one_size(expected, found)) {
     std::vector<Shape> elements;
     elements.reserve(expected.elements().size());
     for (int64_t i = 0; i < expected.tuple_size(); ++i) {
-      elements.push_back(mended(expected.element(i), found.element(i), match));
+      elements.push_back(corrected(expected.element(i), found.element(i), match));
     }
     return Shape::tuple(std::move(elements));
   }

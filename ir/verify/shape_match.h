@@ -1,4 +1,4 @@
-// Comparing shapes with more or less rigour, and saying briefly how they differ.
+// Comparing shapes more or less strictly, and saying briefly how they differ.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,7 @@ std::string mismatch_text(const Shape& expected, const Shape& found, Match match
 std::string brief_text(const Shape& shape, bool with_layout = false);
 
 // `expected`, but with as much of `found` as the match permits, such as its layouts.
-Shape mended(const Shape& expected, const Shape& found, Match match);
+Shape corrected(const Shape& expected, const Shape& found, Match match);
 
 // An array's size without the padding of tiles, which is for the backend to say.
 int64_t unpadded_bytes(const Shape& array);

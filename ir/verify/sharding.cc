@@ -52,7 +52,7 @@ std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t 
 }
 
 // One placement has several spellings in named axes, so only tiled shardings are known to differ.
-bool place_alike(std::string_view a_text, std::string_view b_text) {
+bool same_placement(std::string_view a_text, std::string_view b_text) {
   if (a_text == b_text) return true;
   const Sharding a = parse_sharding(a_text), b = parse_sharding(b_text);
   if (a.is_tuple && b.is_tuple && a.arrays.size() != b.arrays.size()) return false;
@@ -65,16 +65,16 @@ bool place_alike(std::string_view a_text, std::string_view b_text) {
 }
 
 // The shardings that are given for one value.
-class Agreement {
+class ShardingAgreement {
  public:
-  explicit Agreement(Check& check)
+  explicit ShardingAgreement(Check& check)
       : check_(check), first_(check.attributes().text(Attr::kSharding)) {}
 
   void add(ComputationId callee, InstructionId id, std::string_view what) {
     if (!id) return;
     const std::string_view sharding = check_.module()[id].attributes.text(Attr::kSharding);
     if (first_.empty()) first_ = sharding;
-    if (sharding.empty() || place_alike(first_, sharding)) return;
+    if (sharding.empty() || same_placement(first_, sharding)) return;
     check_
         .report(Attr::kSharding, Code::kSharding, "the shardings given for the result of this ",
                 check_.opcode(), " disagree")
@@ -117,7 +117,7 @@ void check_sharding(Check& check) {
 void check_sharding_agreement(Check& check) {
   const Module& module = check.module();
   const auto& callees = check.instruction().callees;
-  Agreement agreement(check);
+  ShardingAgreement agreement(check);
   if (check.opcode() == Opcode::kConditional) {
     for (ComputationId branch : callees) agreement.add(branch, module[branch].root, "root");
   } else if (check.opcode() == Opcode::kWhile && !callees.empty()) {

@@ -1,4 +1,5 @@
-// What an instruction owes to its surroundings, beyond the shape rule of its opcode.
+// The checks of an instruction within its computation and module, beyond the shape rule of its
+// opcode.
 #pragma once
 
 #include "ir/verify/check.h"

@@ -25,7 +25,7 @@ using namespace verify;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-// How one of the few instructions that affect a whole computation does so.
+// What a parameter, a placeholder, a fusion or a start contributes to the state of a computation.
 struct Contribution {
   ComputationId computation;  // Its own, or the one that it gives a role. None for all others.
   int32_t parameter_number = -1;

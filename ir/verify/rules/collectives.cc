@@ -253,7 +253,11 @@ void collective_permute_rule(Check& check) {
   } else {
     expect_distinct_ends(check, 1, 1);
   }
-  const Shape input = is_in_place ? check.operand(0) : one_or_tuple(arrays(check));
+  // Only a start of several operands may move tuples.
+  const bool takes_tuples =
+      check.opcode() == Opcode::kCollectivePermuteStart && check.operand_count() > 1;
+  const Shape input = is_in_place ? check.operand(0)
+                                  : one_or_tuple(takes_tuples ? check.operands() : arrays(check));
   const Shape& output = is_in_place ? check.operand(1) : input;
   if (check.opcode() == Opcode::kCollectivePermute) return check.result(output);
 

@@ -39,7 +39,7 @@ bool passes_values_on(Opcode opcode) {
 }
 
 // Whether the rule would have to judge an element type or an attribute's value that is new to us.
-bool is_beyond_rule(const Check& check) {
+bool has_input_unknown_to_rule(const Check& check) {
   const Instruction& instruction = check.instruction();
   const auto has_new_type = [&](InstructionId operand) {
     return check.module()[operand].shape.is_unrecognized();
@@ -68,7 +68,7 @@ void apply_rule(Check& check) {
   Rule* rule = kShapeRules[static_cast<size_t>(check.opcode())];
   if (rule == nullptr) return;
   if (!has_usable_operands(check)) return check.result(Shape());
-  if (!passes_values_on(check.opcode()) && is_beyond_rule(check)) return;
+  if (!passes_values_on(check.opcode()) && has_input_unknown_to_rule(check)) return;
   try {
     const int arity = info(check.opcode()).arity;
     if (arity != OpcodeInfo::kVariadic) check.require_operands(arity);

@@ -1,4 +1,4 @@
-// Operations that make values from nothing, or from chance.
+// Constants, iotas, random numbers and device ids.
 #include "ir/verify/rules/rules.h"
 
 namespace hlod::verify {
