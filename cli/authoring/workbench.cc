@@ -63,11 +63,11 @@ void Workbench::rebuild() {
 }
 
 void Workbench::reread() {
-  std::string text = environment_.read(options_.module_path);
-  if (file_) {
-    file_->apply(text_diff(file_->text(), text));
+  std::string bytes = environment_.read(options_.module_path);
+  if (file_ && file_->is_plainly(ModuleFormat::kText) && is_plain_text(bytes)) {
+    file_->apply(text_diff(file_->text(), bytes));
   } else {
-    file_ = std::make_unique<HloFile>(std::move(text));
+    file_ = environment_.parse(std::move(bytes));
   }
 }
 

@@ -37,7 +37,7 @@ class Workbench {
   const Options options_;
   Environment& environment_;
   std::shared_ptr<const Plugin> plugin_;  // Null while the source is broken.
-  std::unique_ptr<HloFile> file_;
+  std::shared_ptr<HloFile> file_;
 };
 
 }  // namespace hlod

@@ -54,10 +54,12 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   for (const PassRef& pass : passes_in(pipeline)) {
     if (!pass.plugin->is_bundled() && !pass.info->is_pure) environment.forbid_caching();
   }
+  const bool diff = arguments.has("--diff");
+  const ModuleFormat format = format_in(arguments, "--to");
+  if (diff && format == ModuleFormat::kProto) throw UsageError("give either --diff or --to=proto");
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
   if (!file) return kFailure;
 
-  const bool diff = arguments.has("--diff");
   const PassResult result = run_passes(*file, pipeline,
                                        {.edits = diff,
                                         .text = !diff,
@@ -66,7 +68,8 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
                                         .allow_unchecked = arguments.has("--allow-unchecked"),
                                         .tolerance = tolerance_from(arguments),
                                         .limits = limits_from(arguments),
-                                        .stage = stage_from(arguments)});
+                                        .stage = stage_from(arguments)},
+                                       format);
   const auto name = [&] { return environment.name_of(arguments.value("FILE")); };
   if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
   environment.err(render_reports(result));
@@ -75,7 +78,7 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
       diff ? unified_diff(*file, environment.name_in_patch(arguments.value("FILE")), result.edits)
            : "";
   const std::string& output = diff ? patch : result.text;
-  environment.out(output, diff ? Content::kData : Content::kModule);
+  environment.out(output, diff ? Content::kData : content_of_module(*file, format));
   return kSuccess;
 }
 
@@ -105,6 +108,7 @@ Command opt_command() {
                plugin_parameter(),
                {.name = "--list-passes", .help = "Describe each pass, its options and its rules"},
                output_parameter(),
+               to_parameter(),
                {.name = "--diff", .help = "Give a patch to FILE in place of the module"},
                {.name = "--remarks", .help = "Say which rules fired, and why others did not"},
                {.name = "--time-passes", .help = "Say how long each pass took"},

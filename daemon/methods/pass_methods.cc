@@ -1,4 +1,4 @@
-// pass/run, pass/list, plugin/load and plugin/unload.
+// pass/run, pass/transform, pass/list, plugin/load and plugin/unload.
 #include "daemon/methods/methods.h"
 
 #include <absl/strings/str_join.h>
@@ -8,6 +8,7 @@
 
 #include "daemon/methods/hosting.h"
 #include "daemon/methods/positions.h"
+#include "daemon/methods/proto_json.h"
 #include "daemon/workspace/run_passes.h"
 #include "plugins/host/service.h"
 #include "plugins/host/stage.h"
@@ -48,6 +49,15 @@ Json pass_json(const PassRef& pass) {
   return json;
 }
 
+Json run_json(const PassReport& report) {
+  Json json =
+      Json::Object{{"pass", report.pass}, {"changed", report.changed}, {"seconds", report.seconds}};
+  if (!report.log.empty()) json.set("log", report.log);
+  if (!report.verdict.empty()) json.set("validation", report.verdict);
+  return json;
+}
+
+// With the module, if it was asked for as a protobuf and has changed.
 Json result_json(const PassResult& result, const Positions& positions) {
   const auto remark = [&](const LocatedRemark& r) {
     Json json = Json::Object{{"pass", r.pass},
@@ -59,17 +69,10 @@ Json result_json(const PassResult& result, const Positions& positions) {
     if (r.span) json.set("range", positions.range(*r.span));
     return json;
   };
-  const auto run = [](const PassReport& report) {
-    Json json = Json::Object{
-        {"pass", report.pass}, {"changed", report.changed}, {"seconds", report.seconds}};
-    if (!report.log.empty()) json.set("log", report.log);
-    if (!report.verdict.empty()) json.set("validation", report.verdict);
-    return json;
-  };
   Json json = Json::Object{{"changed", result.changed}};
-  json.set("edits", positions.edits(result.edits));
+  if (result.changed && !result.text.empty()) json.set("proto", proto_json(result.text));
   json.set("remarks", array_of(result.remarks, remark));
-  json.set("runs", array_of(result.reports, run));
+  json.set("runs", array_of(result.reports, run_json));
   return json;
 }
 
@@ -97,35 +100,59 @@ std::optional<Stage> requested_stage(Field stage) {
   return stage_named(stage.string());
 }
 
-PassResult run_for(Call& call, const Pipeline& pipeline, bool apply) {
+Pipeline requested_pipeline(Call& call) {
+  Pipeline pipeline = pipeline_from(call.params()["passes"], plugins(call).passes());
+  if (!call.params()["allowStale"].boolean_or(false)) plugins(call).require_current(pipeline);
+  return pipeline;
+}
+
+bool wants_proto(Field format) {
+  if (format && format.string() != "text" && format.string() != "proto")
+    format.refuse("text or proto");
+  return format && format.string() == "proto";
+}
+
+// `settings` says what to work out, and the request says the rest.
+PassResult run_for(Call& call, HloFile& file, const Pipeline& pipeline, PassSettings settings) {
+  settings.validate = call.params()["validate"].boolean_or(false);
+  settings.allow_unchecked = call.params()["allowUnchecked"].boolean_or(false);
+  settings.tolerance = tolerance_from(call.params()["tolerance"]);
+  settings.limits = plugins(call).limits();
+  settings.cancelled = &call.cancelled();
+  settings.stage = requested_stage(call.params()["stage"]);
   try {
-    return run_passes(call.file(), pipeline,
-                      {.edits = true,
-                       .remarks = true,
-                       .validate = call.params()["validate"].boolean_or(false),
-                       .allow_unchecked = call.params()["allowUnchecked"].boolean_or(false),
-                       .tolerance = tolerance_from(call.params()["tolerance"]),
-                       .will_apply = apply,
-                       .limits = plugins(call).limits(),
-                       .cancelled = &call.cancelled(),
-                       .stage = requested_stage(call.params()["stage"])});
+    return run_passes(file, pipeline, settings,
+                      settings.text ? ModuleFormat::kProto : ModuleFormat::kText);
   } catch (const Error&) {
     call.throw_if_cancelled();
     throw;
   }
 }
 
+// For a hook inside XLA: nothing is opened, and no text is made.
+Json transform(Call& call) {
+  const Pipeline pipeline = requested_pipeline(call);
+  HloFile file(proto_in(call.params()["proto"]));
+  return result_json(run_for(call, file, pipeline, {.text = true, .remarks = true}),
+                     Positions(file, call.client().encoding()));
+}
+
 Json run(Call& call) {
-  const Pipeline pipeline = pipeline_from(call.params()["passes"], plugins(call).passes());
-  if (!call.params()["allowStale"].boolean_or(false)) plugins(call).require_current(pipeline);
+  const Pipeline pipeline = requested_pipeline(call);
   const bool apply = call.params()["apply"].boolean_or(false);
   OpenDocument& document = call.document();
   if (apply && document.owner() == OpenDocument::kEditor) {
     throw RpcError(ErrorCode::kInvalidParams,
                    "only its editor changes this document: leave out 'apply' and apply the edits");
   }
-  const PassResult result = run_for(call, pipeline, apply);
-  Json reply = result_json(result, Positions(document.file(), call.client().encoding()));
+  const PassResult result = run_for(call, document.file(), pipeline,
+                                    {.edits = true,
+                                     .text = wants_proto(call.params()["to"]),
+                                     .remarks = true,
+                                     .will_apply = apply});
+  const Positions positions(document.file(), call.client().encoding());
+  Json reply = result_json(result, positions);
+  reply.set("edits", positions.edits(result.edits));
   if (apply) {
     if (!result.edits.empty()) document.apply(result.edits);
     note_applied(result);
@@ -153,6 +180,7 @@ Json unload(Call& call) {
 
 std::vector<Method> pass_methods() {
   return {{"pass/run", run, Method::kDocument},
+          {"pass/transform", transform, Method::kConcurrent},
           {"pass/list", list, Method::kConcurrent},
           {"plugin/load", load, Method::kImmediate},
           {"plugin/unload", unload, Method::kImmediate}};

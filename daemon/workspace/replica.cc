@@ -43,7 +43,7 @@ OpenDocument& Replica::apply(Update update) {
   if (update.text) {
     document.reset();
     document = std::make_unique<OpenDocument>(update.uri, OpenDocument::kEditor,
-                                              std::move(*update.text), update.version);
+                                              FileContent{std::move(*update.text)}, update.version);
   } else {
     for (const TextEdit& edit : update.edits) document->file().replace(edit.span, edit.text);
     document->edited(update.version);

@@ -43,6 +43,7 @@ void run_on_unit(Unit& unit, const Pipeline& pipeline, const PassSettings& setti
     }
     if (settings.will_apply) session.leave_bookmarks();
   }
+  if (format == ModuleFormat::kProto && !settings.edits) return;  // No text is made for remarks.
   // Only now does the module agree with its text again.
   for (LocatedRemark& remark : std::span(result.remarks).subspan(first_remark)) {
     remark.span = locate(unit, remark);

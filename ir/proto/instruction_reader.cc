@@ -55,7 +55,6 @@ void InstructionReader::end(int64_t computation_id, int64_t root_id) {
 int64_t InstructionReader::add(Message message) {
   split(message);
   try {
-    module_.prefetch(fields_.name);
     Instruction instruction = decode();
     std::vector<InstructionId> predecessors;
     for (const int64_t id : fields_.predecessors) {
@@ -169,8 +168,8 @@ void InstructionReader::resolve_callees(Instruction& instruction) {
       throw Error(absl::StrCat("no computation has its callee's id ", id));
     }
     if (!found->second) {
-      throw Error(absl::StrCat("its callee, with the id ", id,
-                               ", does not come first; calls cannot form a cycle"));
+      throw Error(absl::StrCat("its call of the computation with the id ", id,
+                               " closes a cycle; HLO has no recursion"));
     }
     instruction.callees.push_back(found->second);
   }

@@ -10,6 +10,7 @@
 
 #include "ir/proto/header.h"
 #include "ir/proto/instruction_reader.h"
+#include "ir/proto/reading_order.h"
 #include "ir/proto/schema.h"
 #include "ir/proto/wire.h"
 #include "support/check.h"
@@ -17,43 +18,6 @@
 
 namespace hlod::proto {
 namespace {
-
-// The fields of an HloComputationProto, found in one scan.
-struct ComputationFields {
-  explicit ComputationFields(Message message) : bytes(message.encoded()) {
-    for (const Field& field : message) {
-      if (field.number == ComputationProto::kInstructions) instructions.emplace_back(field.bytes());
-      if (field.number == ComputationProto::kName) name = field.bytes();
-      if (field.number == ComputationProto::kId) id = field.integer();
-      if (field.number == ComputationProto::kRootId) root_id = field.integer();
-      if (field.number == ComputationProto::kExecutionThread) thread = field.bytes();
-    }
-  }
-
-  std::string_view bytes, name, thread;
-  int64_t id = 0, root_id = 0;
-  std::vector<Message> instructions;
-};
-
-std::vector<Message> in_schedule_order(const std::vector<Message>& instructions, Message sequence) {
-  absl::flat_hash_map<uint32_t, Message> by_id;
-  by_id.reserve(instructions.size());
-  for (const Message instruction : instructions) {
-    by_id.emplace(local_id(instruction.integer(InstructionProto::kId)), instruction);
-  }
-  std::vector<Message> ordered;
-  ordered.reserve(instructions.size());
-  for (const int64_t id : sequence.integers(ScheduleProto::kInstructionIds)) {
-    const auto found = by_id.extract(local_id(id));
-    if (!found) throw Error(absl::StrCat("its schedule repeats or invents the id ", id));
-    ordered.push_back(found.mapped());
-  }
-  if (ordered.size() != instructions.size()) {
-    throw Error(absl::StrCat("its schedule lists ", ordered.size(), " of its ", instructions.size(),
-                             " instructions"));
-  }
-  return ordered;
-}
 
 class ModuleReader {
  public:
@@ -82,7 +46,7 @@ class ModuleReader {
     module_.reserve(count);
     index_.instructions.reserve(count);
 
-    for (ComputationFields& computation : computations) {
+    for (ComputationFields& computation : in_dump_order(std::move(computations))) {
       try {
         read(computation);
       } catch (const Error& error) {
@@ -100,6 +64,13 @@ class ModuleReader {
   }
 
  private:
+  // Entering a name misses the cache, which would be most of what an instruction costs.
+  static constexpr size_t kNamesAhead = 4;
+  void prefetch_name(Message instruction) const {
+    const Message::Iterator first = instruction.begin();
+    if ((*first).number == InstructionProto::kName) module_.prefetch((*first).payload);
+  }
+
   void read(ComputationFields& fields) {
     const std::string name = valid_name(fields.name);
     if (module_.find_computation(name)) throw Error("another computation has its name");
@@ -115,7 +86,10 @@ class ModuleReader {
 
     module_.defer_parameter_sort(id);
     reader_.begin(id, fields.instructions);
-    for (const Message instruction : fields.instructions) {
+    for (size_t i = 0; i < fields.instructions.size(); ++i) {
+      if (i + kNamesAhead < fields.instructions.size())
+        prefetch_name(fields.instructions[i + kNamesAhead]);
+      const Message instruction = fields.instructions[i];
       index_.instructions.push_back({instruction.encoded(), reader_.add(instruction)});
     }
     module_.sort_parameters(id);

@@ -22,7 +22,7 @@ struct ProtoIndex {
 };
 
 // Fills an empty module, whose names then point into `bytes`. Its ids count up in the order of
-// computations and of the schedule, as those of a parsed text do. Throws Error if the module would
+// XLA's text dump, as those of a parsed text do. Throws Error if the module would
 // break an invariant; whether its shapes make sense is for the verifier to say.
 ProtoIndex read_module_proto(std::string_view bytes, Module& module);
 

@@ -164,10 +164,15 @@ class ModuleWriter {
     const std::string before = original_bytes.empty() ? "" : before_.encode_module();
     FieldPatch patch = changed_fields(Message(before), Message(now_.encode_module()));
     MessageWriter computations;
+    bool keeps_computations = module_.computation_count() == original_.computation_count();
     for (const ComputationId id : module_.computations()) {
-      computations.add(ModuleProto::kComputations, write(id));
+      const std::string bytes = write(id);
+      const ComputationId was = now_.identities()[id].original;
+      keeps_computations =
+          keeps_computations && was && bytes == index_.computations[was.index].bytes;
+      computations.add(ModuleProto::kComputations, bytes);
     }
-    patch[ModuleProto::kComputations] = computations.take();
+    if (!keeps_computations) patch[ModuleProto::kComputations] = computations.take();
     return patched(Message(original_bytes), patch);
   }
 

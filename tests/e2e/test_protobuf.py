@@ -130,6 +130,7 @@ def test_one_protobuf_holds_one_module(hlod):
 def test_transform_tells_no_change_apart(daemon, small):
     first = daemon.call("pass/transform", proto=encoded(small), passes="dce")
     assert first["changed"] and "unused" not in instructions(base64.b64decode(first["proto"]))
+    assert [remark["instruction"] for remark in first["remarks"]] == ["unused"]
     second = daemon.call("pass/transform", proto=first["proto"], passes="dce")
     assert not second["changed"] and "proto" not in second
     with pytest.raises(RpcError, match="cut off"):
