@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "ir/core/attribute_views.h"
 #include "ir/eval/device_groups.h"
 #include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
@@ -172,7 +171,7 @@ class Exchange {
   void permute(int64_t i, const Shape& shape) {
     if (op_.attributes().has(Attr::kSliceSizes)) throw Error("its in-place form is not supported");
     give_all(zeros(op_, shape));
-    for (const Ints& pair : int_lists_of(op_.attributes(), Attr::kSourceTargetPairs)) {
+    for (const Ints& pair : written_groups(op_.instruction)) {
       if (std::max(pair[0], pair[1]) < size_)
         outputs_[pair[1]].back() = own(input(pair[0], i), shape);
     }
@@ -226,10 +225,8 @@ class Exchange {
 };
 
 bool involves_other_devices(const Operation& op) {
-  const Opcode opcode = op.instruction.opcode;
-  const std::vector<Ints> lists = int_lists_of(
-      op.attributes(), is_permute(opcode) ? Attr::kSourceTargetPairs : Attr::kReplicaGroups);
-  if (is_permute(opcode))
+  const std::vector<Ints> lists = written_groups(op.instruction);
+  if (is_permute(op.instruction.opcode))
     return std::ranges::any_of(lists, [](const Ints& pair) { return pair[0] != pair[1]; });
   if (std::ranges::any_of(lists, [](const Ints& group) { return group.size() > 1; })) return true;
   if (!lists.empty() && op.attributes().flag(Attr::kUseGlobalDeviceIds)) return false;

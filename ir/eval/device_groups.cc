@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "ir/core/attribute_views.h"
+#include "ir/syntax/attributes/replica_groups.h"
 #include "support/error.h"
 
 namespace hlod::eval {
@@ -24,12 +25,6 @@ GroupMode group_mode(const Instruction& collective) {
   return collective.attributes.flag(Attr::kUseGlobalDeviceIds)
              ? GroupMode::kDevices
              : GroupMode::kReplicasWithAllPartitions;
-}
-
-std::vector<Ints> written_groups(const Instruction& collective) {
-  return int_lists_of(collective.attributes, is_permute(collective.opcode)
-                                                 ? Attr::kSourceTargetPairs
-                                                 : Attr::kReplicaGroups);
 }
 
 // The size of the one group of a collective that lists none, as far as its shapes tell. Else zero.
@@ -97,6 +92,12 @@ bool is_permute(Opcode opcode) {
 
 bool starts_exchange(Opcode opcode) {
   return info(opcode).is(OpcodeInfo::kCollective) && info(opcode).has_attribute(Attr::kChannelId);
+}
+
+std::vector<Ints> written_groups(const Instruction& collective) {
+  return is_permute(collective.opcode)
+             ? int_lists_of(collective.attributes, Attr::kSourceTargetPairs)
+             : replica_groups_of(collective.attributes).expand();
 }
 
 bool is_replicated(const Instruction& parameter) {

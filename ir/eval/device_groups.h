@@ -13,6 +13,9 @@ bool is_permute(Opcode opcode);
 // A collective that moves values, as the end of an asynchronous one does not.
 bool starts_exchange(Opcode opcode);
 
+// Its replica groups in any notation, or the pairs of a permute.
+std::vector<Ints> written_groups(const Instruction& collective);
+
 // Whether a parameter is declared to be the same on all devices.
 bool is_replicated(const Instruction& parameter);
 

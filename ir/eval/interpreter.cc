@@ -6,9 +6,17 @@
 
 #include "ir/eval/collectives.h"
 #include "ir/eval/evaluator.h"
+#include "ir/syntax/literal_text.h"
 
 namespace hlod::eval {
 namespace {
+
+Value constant_value(const Operation& op) {
+  const Literal& literal = *op.instruction.literal;
+  if (literal.written_text().empty()) return Value::borrow(literal);
+  claim(op.budget, op.shape);
+  return Value::own(expand_literal(literal), op.budget);
+}
 
 bool has_static_sizes(const Operation& op) {
   for (size_t i = 0; i < op.operands.size(); ++i) {
@@ -107,7 +115,7 @@ Value Interpreter::dispatch(const Operation& op) {
       throw Error("it reinterprets only arrays");
     case kCall: case kFusion: return call(instruction.callees[0], all_operands());
     case kConditional: return run_conditional(op);
-    case kConstant: return Value::borrow(*instruction.literal);
+    case kConstant: return constant_value(op);
     case kCopyDone: return operands[0].element(0);
     case kCopyStart: return with_context(op, {operands[0], operands[0]});
     case kCustomCall: return run_custom_call(op);

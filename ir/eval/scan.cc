@@ -34,9 +34,9 @@ void store_slice(const Operation& op, const Value& value, Literal& output, int64
 }  // namespace
 
 Value run_scan(const Operation& op) {
-  const int64_t axis = op.ints(Attr::kDimensions)[0],
-                length = op.operand(0).shape().dimension(axis);
   const size_t inputs = scan_input_count(op.module, op.instruction);
+  const int64_t axis = op.ints(Attr::kDimensions)[0];
+  const int64_t length = (inputs > 0 ? op.operand(0).shape() : op.output(0)).dimension(axis);
   const size_t carries = op.operands.size() - inputs;
   const size_t results = op.shape.is_tuple() ? op.shape.elements().size() : 1;
   claim(op.budget, op.shape);

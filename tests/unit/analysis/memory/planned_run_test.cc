@@ -82,7 +82,8 @@ TEST(PlannedRun, ValidationCatchesADroppedCopyInTheBuffersAsWritten) {
   };
   // The update overwrites a value that is read later; then a parameter that is not donated.
   for (const std::string source : {"grown", "x"}) {
-    const std::string text = R"(ENTRY main {
+    const std::string text = R"(HloModule m, is_scheduled=true
+    ENTRY main {
       x = f32[8] parameter(0)
       y = f32[2] parameter(1)
       i = s32[] parameter(2)

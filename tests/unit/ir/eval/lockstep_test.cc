@@ -17,7 +17,8 @@ std::string on_devices(const std::string& header, const std::string& rest) {
       b = s32[] parameter(1)
       ROOT c = s32[] add(a, b) }
     total { t = s32[2] parameter(0)
-      ROOT all = s32[2] all-reduce(t), replica_groups={{0,1},{2,3}}, to_apply=sum }
+      ROOT all = s32[2] all-reduce(t), replica_groups={{0,1},{2,3}}, to_apply=sum,
+        channel_id=9, use_global_device_ids=true }
     same { ROOT s = s32[2] parameter(0) }
     small { v = s32[2] parameter(0)
       first = s32[1] slice(v), slice={[0:1]}
@@ -58,6 +59,9 @@ constexpr const char* kFourReplicas = ", replica_count=4";
 
 TEST(Lockstep, ExchangesValuesInEachGroupMode) {
   for (const auto& [root, expected] : std::initializer_list<std::array<std::string, 2>>{
+           {"s32[2] all-reduce(x), channel_id=1, replica_groups=mesh['a'=2,'b'=2] {'a'}, "
+            "use_global_device_ids=true, to_apply=sum",
+            "20 22 | 40 42 | 20 22 | 40 42"},
            {"u32[] replica-id()", "0 | 0 | 1 | 1"},
            {"u32[] partition-id()", "0 | 1 | 0 | 1"},
            {"s32[2] all-reduce(x), replica_groups={}, to_apply=sum",
@@ -79,6 +83,12 @@ TEST(Lockstep, ExchangesValuesInEachGroupMode) {
             "20 21 | 30 31 | 20 21 | 30 31"}}) {
     EXPECT_EQ(results(kGrid, "ROOT r = " + root), expected) << root;
   }
+}
+
+TEST(Lockstep, BroadcastsFromADynamicRoot) {
+  EXPECT_EQ(results(kFourReplicas, R"(root = s32[1] constant({1})
+      ROOT r = s32[2] collective-broadcast(x, root), replica_groups={{0,1},{3,2}}, has_dynamic_root=true)"),
+            "10 11 | 10 11 | 20 21 | 20 21");
 }
 
 TEST(Lockstep, FollowsGroupsThatTakeDifferentPaths) {
@@ -104,7 +114,7 @@ TEST(Lockstep, TakesTheNumberOfDevicesFromTheHeaderThenFromTheCollectives) {
   };
   EXPECT_EQ(counts(kGrid, "s32[2] negate(x)"), (Ints{1, 1}));
   EXPECT_EQ(counts(kGrid, "u32[] replica-id()"), (Ints{2, 2}));
-  EXPECT_EQ(counts(", replica_count=1", "u32[] replica-id()"), (Ints{1, 1}));
+  EXPECT_EQ(counts(", num_partitions=8", "u32[] replica-id()"), (Ints{1, 8}));
   EXPECT_EQ(counts("", "u32[] partition-id()"), (Ints{1, 4}));
   EXPECT_EQ(counts("", "s32[6] all-gather(x), replica_groups={}, dimensions={0}"), (Ints{3, 1}));
   EXPECT_EQ(counts("",
