@@ -167,7 +167,9 @@ DocumentLock Workspace::open(const DocumentKey& key, Opening opening) {
     saved = {version, TextHash()(bytes)};
     opening.content = unpack_file(std::move(bytes));
   }
-  if (old && !opening.force && old->has_author_besides(opening.client) &&
+  // New text may take the place of text that was never edited: whoever sent that still has it.
+  const bool may_lose_work = old && (old->is_edited() || saved);
+  if (may_lose_work && !opening.force && old->has_author_besides(opening.client) &&
       !holds(*old, *opening.content) && !is_on_disk(*old)) {
     throw Error(opening.uri +
                 " has another client's unsaved edits: get them with module/text, or discard them "

@@ -46,6 +46,8 @@ def test_an_open_that_loses_nothing_of_another_needs_no_force(hlod, daemon):
     open_and_edit(hlod, daemon)
     hlod.write("m.hlo", EDITED)
     hlod.connect().call("module/open", uri=uri, text=SMALL)
+    hlod.connect().call("module/open", uri=uri, text=SMALL + "\n")
+    assert "unsaved" in daemon.error("module/open", uri=uri).message
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, "request"])
