@@ -24,13 +24,6 @@ constexpr size_t kMostMatches = 256;
 
 int kind_of(Symbol symbol) { return symbol.instruction ? kVariableSymbol : kFunctionSymbol; }
 
-// None for what has no statement or no name.
-std::optional<Span> extent_of(const View& view, Symbol symbol) {
-  if (name_of(view.module(), symbol).empty()) return std::nullopt;
-  return symbol.instruction ? view.document().span_of(symbol.instruction)
-                            : view.document().span_of(symbol.computation);
-}
-
 // Each computation, and then its instructions.
 void for_each_symbol(const Module& module, bool with_instructions, auto visit) {
   for (const ComputationId computation : module.computations()) {
@@ -46,25 +39,24 @@ void for_each_symbol(const Module& module, bool with_instructions, auto visit) {
 class SymbolWriter {
  public:
   // As a SymbolInformation.
-  void add_flat(const View& view, Symbol symbol, Span extent) {
+  void add_flat(const View& view, Symbol symbol, const OutlineEntry& entry) {
     const Module& module = view.module();
-    const Span name = begin(view, symbol, extent).name;
+    begin(symbol, entry);
     text_ += R"(,"containerName":)";
     Json(symbol.instruction ? module[module.parent(symbol.instruction)].name : module.header().name)
         .dump_to(text_);
     text_ += R"(,"location":{"uri":)";
     Json(view.uri()).dump_to(text_);
-    add_range("range", view, name);
+    add_range("range", entry.name_start, entry.name_end);
     text_ += "}}";
   }
 
   // As a DocumentSymbol. A computation takes those that follow as its children, until `close`.
-  void add_nested(const View& view, Symbol symbol, Span extent) {
-    const auto [name, detail] = begin(view, symbol, extent);
-    text_ += R"(,"detail":)";
-    Json(detail).dump_to(text_);
-    add_range("selectionRange", view, name);
-    add_range("range", view, extent);
+  void add_nested(Symbol symbol, const OutlineEntry& entry) {
+    begin(symbol, entry);
+    absl::StrAppend(&text_, R"(,"detail":)", entry.detail);
+    add_range("selectionRange", entry.name_start, entry.name_end);
+    add_range("range", entry.start, entry.end);
     text_ += symbol.computation ? R"(,"children":[)" : "}";
     if (symbol.computation) is_in_children_ = true;
   }
@@ -84,25 +76,13 @@ class SymbolWriter {
   }
 
  private:
-  struct Begun {
-    Span name;
-    std::string_view detail;
-  };
-
-  Begun begin(const View& view, Symbol symbol, Span extent) {
-    const OutlineEntries::Entry& entry =
-        view.unit().attachments().get<OutlineEntries>(view.document()).of(symbol, extent);
+  void begin(Symbol symbol, const OutlineEntry& entry) {
     ++count_;
-    text_ += text_.back() == '[' ? R"({"name":)" : R"(,{"name":)";
-    Json(entry.name).dump_to(text_);
-    absl::StrAppend(&text_, R"(,"kind":)", kind_of(symbol));
-    const size_t at = extent.begin + entry.name_offset;
-    return {{at, at + entry.name.size()}, entry.detail};
+    absl::StrAppend(&text_, text_.back() == '[' ? "" : ",", R"({"name":)", entry.name,
+                    R"(,"kind":)", kind_of(symbol));
   }
 
-  void add_range(const char* key, const View& view, Span span) {
-    const LineColumn start = view.line_and_character(span.begin);
-    const LineColumn end = view.line_and_character(span.end);
+  void add_range(const char* key, LineColumn start, LineColumn end) {
     absl::StrAppend(&text_, ",\"", key, R"(":{"start":{"line":)", start.line, R"(,"character":)",
                     start.column, R"(},"end":{"line":)", end.line, R"(,"character":)", end.column,
                     "}}");
@@ -118,16 +98,18 @@ Json document_symbols(Call& call) {
   const bool may_nest =
       session_of(call.client())
           .supports({"textDocument", "documentSymbol", "hierarchicalDocumentSymbolSupport"});
+  const auto& history = call.document().attachments().get<LineHistory>();
   SymbolWriter symbols;
   for (const View& view : views_of(call.document(), call.client())) {
     const bool is_small = view.module().instruction_count() <= kMostInstructionsOutlined;
+    auto& entries = view.unit().attachments().get<OutlineEntries>(view.module());
+    entries.begin();
     for_each_symbol(view.module(), is_small, [&](Symbol symbol) {
       call.checkpoint();
       if (symbol.computation) symbols.close();
-      const std::optional<Span> extent = extent_of(view, symbol);
-      if (!extent) return;
-      may_nest ? symbols.add_nested(view, symbol, *extent)
-               : symbols.add_flat(view, symbol, *extent);
+      const OutlineEntry* entry = entries.next(view, symbol, history);
+      if (entry == nullptr) return;
+      may_nest ? symbols.add_nested(symbol, *entry) : symbols.add_flat(view, symbol, *entry);
     });
   }
   return symbols.finish();
@@ -153,7 +135,8 @@ Json workspace_symbols(Call& call) {
         const std::string name = name_of(view.module(), symbol);
         SymbolWriter& list = name == query ? exact : others;
         if (list.count() == kMostMatches || !contains_ignoring_case(name, query)) return;
-        if (const auto extent = extent_of(view, symbol)) list.add_flat(view, symbol, *extent);
+        if (const auto entry = make_outline_entry(view, symbol))
+          list.add_flat(view, symbol, *entry);
       });
     }
   }

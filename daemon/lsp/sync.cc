@@ -6,6 +6,7 @@
 #include "daemon/lsp/editor_diagnostics.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/hints.h"
+#include "daemon/lsp/outline_entries.h"
 #include "daemon/lsp/progress.h"
 #include "daemon/lsp/session.h"
 #include "daemon/methods/positions.h"
@@ -76,9 +77,16 @@ Json did_change(Call& call) {
   }
   // First, since even a change that fails and is undone may renumber instructions.
   EditWatch::notify(document);
+  auto& history = document.attachments().get<LineHistory>();
   try {
-    Replica::of(document)->log(apply_changes(document.file(), call.params()["contentChanges"],
-                                             call.client().encoding(), BadRange::kClamp));
+    const size_t modules = document.file().units().size();
+    AppliedEdits edits = apply_changes(document.file(), call.params()["contentChanges"],
+                                       call.client().encoding(), BadRange::kClamp);
+    Replica::of(document)->log(std::move(edits.text));
+    for (const LineEdit& edit : edits.lines) history.add(edit);
+    // Where separators came or went, lines may have passed from one unit to another.
+    const size_t modules_now = document.file().units().size();
+    if (modules_now != modules || (modules > 1 && edits.lines.size() > 1)) history.forget();
   } catch (const std::runtime_error& error) {
     // A notification has no reply, and from now on our text is not the editor's.
     show_message(call.client(), Severity::kError,

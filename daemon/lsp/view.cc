@@ -10,7 +10,7 @@ namespace hlod {
 Caret caret_at(OpenDocument& document, const Client& client, Field position) {
   const size_t offset = Positions(document.file(), client.encoding()).offset(position);
   Unit& unit = document.file().unit_at(offset);
-  return {{document, unit, client}, offset - unit.offset()};
+  return {{document, unit, client.encoding()}, offset - unit.offset()};
 }
 
 Caret caret_of(Call& call) {
@@ -28,14 +28,15 @@ std::vector<Excerpt> excerpts_in(OpenDocument& document, const Client& client, F
     if (whole.begin > end || whole.end < begin) continue;
     const Span span{std::max(begin, whole.begin) - whole.begin,
                     std::min(end, whole.end) - whole.begin};
-    excerpts.push_back({{document, *unit, client}, span});
+    excerpts.push_back({{document, *unit, client.encoding()}, span});
   }
   return excerpts;
 }
 
 std::vector<View> views_of(OpenDocument& document, const Client& client) {
   std::vector<View> views;
-  for (const auto& unit : document.file().units()) views.emplace_back(document, *unit, client);
+  for (const auto& unit : document.file().units())
+    views.emplace_back(document, *unit, client.encoding());
   return views;
 }
 

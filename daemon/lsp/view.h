@@ -14,8 +14,8 @@ inline bool touch(Span a, Span b) { return a.begin <= b.end && b.begin <= a.end;
 // One module of a document. Offsets and spans are the module's own, and JSON is the file's.
 class View {
  public:
-  View(OpenDocument& document, Unit& unit, const Client& client)
-      : uri_(document.uri()), unit_(unit), positions_(document.file(), client.encoding()) {}
+  View(OpenDocument& document, Unit& unit, Encoding encoding)
+      : uri_(document.uri()), unit_(unit), positions_(document.file(), encoding) {}
 
   const std::string& uri() const { return uri_; }
   Unit& unit() const { return unit_; }

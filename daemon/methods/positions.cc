@@ -1,6 +1,7 @@
 #include "daemon/methods/positions.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "daemon/workspace/text_diff.h"
 #include "protocol/rpc_error.h"
@@ -30,6 +31,24 @@ std::vector<TextEdit> edits_for(const HloFile& file, Field change, Encoding enco
     if (end < start) range["end"].refuse("at or after 'start'");
   }
   return {{{std::min(start, end), std::max(start, end)}, text}};
+}
+
+bool touches_comment_end(const HloFile& file, Span span) {
+  const Span around{span.begin - (span.begin > 0 ? 1 : 0), std::min(span.end + 1, file.size())};
+  return file.text(around).find("*/") != std::string::npos;
+}
+
+LineEdit replace_and_measure(HloFile& file, const TextEdit& edit) {
+  const auto [begin, end] = edit.span;
+  LineEdit lines{file.position_of(begin).line, file.position_of(end).line};
+  const size_t count = file.line_count();
+  const bool had_comment_end = touches_comment_end(file, edit.span);
+  file.replace(edit.span, edit.text);
+  // That changes the meaning of a `/*` on any line above.
+  if (had_comment_end || touches_comment_end(file, {begin, begin + edit.text.size()}))
+    lines.first = 0;
+  lines.growth = static_cast<ptrdiff_t>(file.line_count() - count);
+  return lines;
 }
 
 }  // namespace
@@ -103,18 +122,19 @@ Json Positions::diagnostics(const std::string& uri,
   return list;
 }
 
-std::vector<TextEdit> apply_changes(HloFile& file, Field changes, Encoding encoding,
-                                    BadRange bad_range) {
-  std::vector<TextEdit> made, undo;
+AppliedEdits apply_changes(HloFile& file, Field changes, Encoding encoding, BadRange bad_range) {
+  AppliedEdits made;
+  std::vector<TextEdit> undo;
   try {
     for (const Field change : changes.items()) {
       std::vector<TextEdit> edits = edits_for(file, change, encoding, bad_range);
       for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
         TextEdit inverse{{edit->span.begin, edit->span.begin + edit->text.size()},
                          file.text(edit->span)};
-        file.replace(edit->span, edit->text);
+        const LineEdit lines = replace_and_measure(file, *edit);
         undo.push_back(std::move(inverse));
-        made.push_back(std::move(*edit));
+        made.text.push_back(std::move(*edit));
+        made.lines.push_back(lines);
       }
     }
   } catch (...) {

@@ -1,6 +1,7 @@
 // LSP's positions, ranges, edits and diagnostics, to and from a file's offsets.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -44,9 +45,19 @@ class Positions {
 // its change already, so to refuse that would leave us with another text than its own.
 enum class BadRange : uint8_t { kRefuse, kClamp };
 
-// Applies LSP's content changes in order: all of them or, if it throws, none. Returns the edits
-// that it made, one after another.
-std::vector<TextEdit> apply_changes(HloFile& file, Field changes, Encoding encoding,
-                                    BadRange bad_range);
+// An edit affects lines `first` to `last`, and the text has `growth` more lines for it.
+struct LineEdit {
+  size_t first = 0, last = 0;
+  ptrdiff_t growth = 0;
+};
+
+// Each list is in the order in which they were made.
+struct AppliedEdits {
+  std::vector<TextEdit> text;
+  std::vector<LineEdit> lines;
+};
+
+// Applies LSP's content changes in order: all of them or, if it throws, none.
+AppliedEdits apply_changes(HloFile& file, Field changes, Encoding encoding, BadRange bad_range);
 
 }  // namespace hlod

@@ -35,48 +35,13 @@ RpcError current_error() {
 
 }  // namespace
 
-// Gathers the replies to a batch, and sends them when the last of its requests lets go.
-class Connection::Batch {
- public:
-  explicit Batch(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
-  Batch(const Batch&) = delete;
-  Batch& operator=(const Batch&) = delete;
-  ~Batch() {
-    std::string text;
-    text.reserve(bytes_ + replies_.size() + 1);
-    for (const std::string& reply : replies_) text.append(text.empty() ? "[" : ",") += reply;
-    if (!text.empty()) channel_->send(std::move(text += ']'));
-  }
-
-  size_t reserve() {
-    const MutexLock lock(mutex_);
-    replies_.emplace_back();
-    return replies_.size() - 1;
-  }
-
-  void put(size_t slot, const Json& id, std::string reply) {
-    const MutexLock lock(mutex_);
-    if (bytes_ > limits::kUnreadBytes) {
-      reply = error_text(id, {ErrorCode::kOverloaded, "the replies to this batch are too large"});
-    }
-    bytes_ += reply.size();
-    replies_[slot] = std::move(reply);
-  }
-
- private:
-  std::shared_ptr<Channel> channel_;
-  Mutex mutex_;
-  std::vector<std::string> replies_ ABSL_GUARDED_BY(mutex_);
-  size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
-};
-
 // A message on its way to a handler.
 struct Connection::Task {
   Message message;
   size_t bytes = 0;
   std::function<Json(Call&)> handle;
   std::string queue;  // Empty for a kConcurrent method.
-  std::shared_ptr<Batch> batch;
+  std::shared_ptr<BatchReply> batch;
   size_t slot = 0;
   Requests::iterator entry;
   CallState state;
@@ -167,13 +132,14 @@ void Connection::take_body(std::string_view body) {
         "a batch must hold 1 to " + std::to_string(limits::kQueuedRequests) + " messages";
     return take_message({.fault = fault}, 0, nullptr);
   }
-  const auto batch = std::make_shared<Batch>(channel_);
+  const auto batch = std::make_shared<BatchReply>(channel_);
   for (Json& item : *items) {
     take_message(Message::from(std::move(item)), body.size() / items->size(), batch);
   }
 }
 
-void Connection::take_message(Message message, size_t bytes, const std::shared_ptr<Batch>& batch) {
+void Connection::take_message(Message message, size_t bytes,
+                              const std::shared_ptr<BatchReply>& batch) {
   if (message.kind == Message::kResponse) return take_response(message);
   const auto task = std::make_shared<Task>();
   task->message = std::move(message);

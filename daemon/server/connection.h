@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "daemon/server/batch.h"
 #include "daemon/server/method.h"
 #include "protocol/event_loop.h"
 #include "protocol/framing.h"
@@ -34,14 +35,13 @@ class Connection final : public Client, public std::enable_shared_from_this<Conn
   void cancel_all();
 
  private:
-  class Batch;
   struct Task;
   using Requests = std::multimap<std::string, std::shared_ptr<Task>>;
 
   void read(uint64_t finished_before = UINT64_MAX);
   void take_input(size_t count);
   void take_body(std::string_view body);
-  void take_message(Message message, size_t bytes, const std::shared_ptr<Batch>& batch);
+  void take_message(Message message, size_t bytes, const std::shared_ptr<BatchReply>& batch);
   void take_response(const Message& message);
   void route(const std::shared_ptr<Task>& task);
   void enqueue(const std::shared_ptr<Task>& task);

@@ -1,10 +1,15 @@
+#include <absl/strings/str_cat.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
+#include <random>
 #include <string>
+#include <utility>
 
 #include "daemon/lsp/outline_entries.h"
 #include "daemon/workspace/replica.h"
-#include "tests/support/documents.h"
+#include "tests/support/rounds.h"
 
 namespace hlod {
 namespace {
@@ -17,37 +22,80 @@ std::string many_computations(int count) {
   return text;
 }
 
-std::string outline_of(const Document& document, OutlineEntries& entries) {
-  std::string text;
-  const auto add = [&](Symbol symbol, Span extent) {
-    const OutlineEntries::Entry& entry = entries.of(symbol, extent);
-    text += entry.name + " " + entry.detail + " " + std::to_string(entry.name_offset) + "\n";
-  };
-  for (const ComputationId computation : document.module().computations()) {
-    add({.computation = computation}, document.span_of(computation).value());
-    for (const InstructionId id : document.module().instructions(computation)) {
-      add({id}, document.span_of(id).value());
+// A buffer whose outline is kept under edits.
+struct Outlined {
+  explicit Outlined(std::string text)
+      : buffer("file:///m.hlo", OpenDocument::kEditor, std::move(text), 1) {}
+
+  std::string outline(OutlineEntries& entries) {
+    const View view(buffer, *buffer.file().units().front(), Encoding::kUtf16);
+    std::string text;
+    const auto add = [&](Symbol symbol) {
+      const OutlineEntry* entry = entries.next(view, symbol, history);
+      if (entry == nullptr) return;
+      absl::StrAppend(&text, "\n", entry->name, entry->detail);
+      for (const LineColumn at : {entry->start, entry->name_start, entry->name_end, entry->end}) {
+        absl::StrAppend(&text, " ", at.line, ":", at.column);
+      }
+    };
+    entries.begin();
+    for (const ComputationId computation : module().computations()) {
+      add({.computation = computation});
+      for (const InstructionId id : module().instructions(computation)) add({id});
     }
+    return text;
   }
-  return text;
+
+  void edit(Span span, const std::string& text) {
+    const Json change = Json::Object{
+        {"range", Positions(buffer.file(), Encoding::kUtf16).range(span)}, {"text", text}};
+    const Json changes = Json::Array(1, change);
+    const AppliedEdits made =
+        apply_changes(buffer.file(), Field(changes), Encoding::kUtf16, BadRange::kClamp);
+    for (const LineEdit& lines : made.lines) history.add(lines);
+  }
+
+  // Checks the outline against a fresh one, and says how many entries it made.
+  uint64_t work_of_outline() {
+    const uint64_t before = kept.work();
+    OutlineEntries fresh(module());
+    EXPECT_EQ(outline(kept), outline(fresh)) << buffer.file().text();
+    return kept.work() - before;
+  }
+
+  const Module& module() { return buffer.file().units().front()->module(); }
+
+  OpenDocument buffer;
+  LineHistory history;
+  OutlineEntries kept{module()};
+};
+
+TEST(OutlineEntries, AreMadeAgainOnlyNearAnEdit) {
+  Outlined outlined(many_computations(200));
+  EXPECT_EQ(outlined.work_of_outline(), 400U);
+  EXPECT_EQ(outlined.work_of_outline(), 0U);
+  for (const char* added : {"\n\n", "  %k = f32[] constant(0)\n", "  "}) {
+    const size_t at = outlined.buffer.file().line_start(29);
+    outlined.edit({at, at}, added);
+    EXPECT_LE(outlined.work_of_outline(), 6U);
+  }
 }
 
-TEST(OutlineEntries, AreMadeAgainOnlyWhereAnEditChangedThem) {
-  Document document(many_computations(200));
-  OutlineEntries entries(document);
-  outline_of(document, entries);
-  const auto work_after = [&](const char* old_text, const char* new_text) {
-    const uint64_t before = entries.work();
-    test::replace_first(document, old_text, new_text);
-    OutlineEntries fresh(document);
-    EXPECT_EQ(outline_of(document, entries), outline_of(document, fresh));
-    return entries.work() - before;
-  };
-  EXPECT_EQ(work_after("%c0 {", "\n\n%c0 {"), 0U);
-  EXPECT_EQ(work_after("%c7 {", "%seven {"), 1U);
-  EXPECT_EQ(work_after("%c8 {", "ENTRY %c8 {"), 1U);
-  EXPECT_EQ(work_after("f32[]", "s8[2]"), 1U);
-  EXPECT_EQ(work_after("%c9 {\n", "%c9 {\n  %k = f32[] constant(0)\n"), 2U);
+TEST(OutlineEntries, EqualFreshOnesAfterRandomEdits) {
+  constexpr auto kInserted =
+      std::to_array<const char*>({"", "\n", "\r", "}", "{\n", " ", "x", "ENTRY ", "ROOT\n", "/*",
+                                  "*/", "\"", "(", "//", "%c1 {\n", "  %k = f32[] constant(0)\n",
+                                  "\n, sharding={replicated}", ", execution_thread=\"t\""});
+  for (int seed = 0; seed < test::rounds(40) && !HasFailure(); ++seed) {
+    std::mt19937 random(seed);
+    Outlined outlined(many_computations(8));
+    for (int step = 0; step < 30 && !HasFailure(); ++step) {
+      const size_t size = outlined.buffer.file().size(), at = random() % (size + 1);
+      const size_t removed = random() % 2 == 0 ? 0 : random() % 12;
+      outlined.edit({at, std::min(size, at + removed)}, kInserted[random() % kInserted.size()]);
+      if (random() % 2 == 0) outlined.work_of_outline();
+    }
+  }
 }
 
 TEST(Replica, ParsesOnlyTheEditsUntilItsLogOverflows) {
