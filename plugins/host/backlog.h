@@ -38,7 +38,7 @@ class Backlog {
   std::optional<ChangeFeed> feed_;  // None while everything is held.
 };
 
-// A module's backlogs. Each makes edits a little dearer, so only the recently used are kept.
+// A module's backlogs. Each makes edits a little slower, so only the recently used are kept.
 class Backlogs {
  public:
   explicit Backlogs(const Module& module) : module_(module) {}

@@ -37,12 +37,13 @@ def test_cancelling_stops_a_bundled_pass_and_frees_its_document(daemon):
 
 
 def test_folding_has_one_budget_and_long_loops_starve_nothing(hlod):
-    text = LONG_LOOPS.replace("ENTRY e {", "ENTRY e {\n six = s32[] constant(6)")
-    text = re.sub(r"(?m)^ ROOT t\b|^ ROOT (?=\w+ = \()", r" square = s32[] multiply(six, six)\n\g<0>", text)
-    done = opt(hlod, text, "constant_folding{max-steps=100000}", "--remarks")
+    last = " six = s32[] constant(6)\n square = s32[] multiply(six, six)\n ROOT t = tuple(square,"
+    text = LONG_LOOPS.replace(" ROOT t = tuple(", last)
+    done = opt(hlod, text, "constant_folding{max-steps=400000}", "--remarks")
     limits = [int(steps) for steps in re.findall(r"limit of (\d+) steps", done.stderr)]
     assert len(limits) == opcodes(text).count("while") > 5
-    assert sum(limits) <= 100_000 + 1100 * len(limits)
+    # The evaluator reports its steps in batches of 2^14.
+    assert sum(limits) <= 400_000 + 18_000 * len(limits)
     assert "constant(36)" in done.stdout
 
 

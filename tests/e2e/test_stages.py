@@ -9,7 +9,7 @@ from conftest import DATA, PROGRAM, ROOT
 from modules import LESS, URI
 from plugin_libraries import bed
 from rpc import Code, replacing
-from test_passes import MORE, body, entry, opcodes
+from test_passes import FUSED, MORE, body, entry, opcodes
 
 SCHEDULED = "HloModule m, is_scheduled=true\n"
 UPDATE = "u = f32[1] constant({1})\n i = s32[] constant(0)\n"
@@ -97,7 +97,6 @@ def late_loop(lines):
   ROOT r = f32[4] get-tuple-element(loop), index=2""")
 
 
-FUSION = "fused {\n p = f32[4] parameter(0)\n q = f32[4] parameter(1)\n ROOT s = f32[4] sine(p)\n}\n"
 IGNORES = "ignores {\n p = f32[4] parameter(0)\n q = f32[4] parameter(1)\n ROOT s = f32[4] sine(p)\n}\n"
 # Only the data edges through `after` put the reader `early` ahead of the update.
 ORDERED = f"""{UPDATE} a = f32[4] negate(x)
@@ -106,6 +105,8 @@ ORDERED = f"""{UPDATE} a = f32[4] negate(x)
   part = f32[1] slice(after), slice={{[0:1]}}
   updated = f32[4] dynamic-update-slice(a, part, i)
   ROOT r = f32[4] add(updated, early)"""
+FIRST_OUTPUT = """both = (f32[4], f32[4]) fusion(y, early), kind=kLoop, calls=fused
+  after = f32[4] get-tuple-element(both), index=0"""
 
 # The module, the passes, and an instruction that goes in an early module and stays in a late one.
 MUST_STAY = {
@@ -130,7 +131,7 @@ MUST_STAY = {
   minus = f32[4] negate(a)
   updated = f32[4] dynamic-update-slice(a, u, i), control-predecessors={{minus}}
   plus = f32[4] negate(minus)
-  ROOT r = f32[4] add(updated, plus)"""),
+  ROOT r = f32[4] multiply(updated, plus)"""),
         "algsimp",
         "plus",
     ),
@@ -145,9 +146,9 @@ MUST_STAY = {
         "after",
     ),
     "fusion's operand that only gives an order": (
-        FUSION + entry(ORDERED.replace("AFTER", "fusion(y, early), kind=kLoop, calls=fused")),
+        FUSED + entry(ORDERED.replace("after = f32[4] AFTER", FIRST_OUTPUT)),
         "dce",
-        "q",
+        "b",
     ),
     "invariant that is updated in each iteration": (
         late_loop("""fresh = f32[4] exponential(w)

@@ -53,7 +53,7 @@ std::optional<Ints> complete_mapping(IntSpan from, IntSpan to, Ints wanted) {
   return wanted;
 }
 
-bool are_modest(IntSpan numbers) {
+bool are_small(IntSpan numbers) {
   constexpr int64_t kLimit = int64_t{1} << 30;
   return std::ranges::all_of(numbers, [](int64_t n) { return -kLimit < n && n < kLimit; });
 }

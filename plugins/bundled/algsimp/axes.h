@@ -24,6 +24,6 @@ std::optional<int64_t> after_reshape(IntSpan from, IntSpan to, int64_t d);
 std::optional<Ints> complete_mapping(IntSpan from, IntSpan to, Ints wanted);
 
 // Sizes, offsets and strides below this can be added, and multiplied in pairs, without overflow.
-bool are_modest(IntSpan numbers);
+bool are_small(IntSpan numbers);
 
 }  // namespace hlod::algsimp

@@ -107,9 +107,9 @@ class Driver {
     const std::vector<Instruction> built(built_.begin() + static_cast<ptrdiff_t>(waiting),
                                          built_.end());
     const Shape shape = replacement.shape();
-    bool replaced = shape.equal_ignoring_layout(at.shape) &&
-                    shape.dynamic_mask() == at.shape.dynamic_mask() &&
-                    !disturbs_marks(replacement, built);
+    bool replaced =
+        shape.equal_ignoring_layout(at.shape) && shape.dynamic_mask() == at.shape.dynamic_mask() &&
+        !disturbs_marks(replacement, built) && !bypasses_marker(at.root, replacement, built);
     if (replaced) {
       if (at.root == current_) worklist_.add_dependents(current_);
       replaced = at.root.replace_with(replacement);
@@ -118,6 +118,18 @@ class Driver {
       if (part.exists() && !(replaced && part == replacement)) part.remove_if_dead();
     }
     return replaced;
+  }
+
+  // Whether the rule has looked through an operand that has a marker, or parts unknown to hlod.
+  static bool bypasses_marker(Instruction root, Instruction replacement,
+                              const std::vector<Instruction>& built) {
+    return std::ranges::any_of(root.operands(), [&](Instruction operand) {
+      const auto reads_it = [&](Instruction part) {
+        return std::ranges::count(part.operands(), operand) != 0;
+      };
+      return !operand.allows(Action::kRewrite) && operand != replacement &&
+             std::ranges::none_of(built, reads_it);
+    });
   }
 
   bool disturbs_marks(Instruction replacement, const std::vector<Instruction>& built) {

@@ -38,8 +38,9 @@ void prune_outputs(Instruction fusion) {
   std::ranges::sort(read);
   read.erase(std::unique(read.begin(), read.end()), read.end());
   if (read.empty() || read.size() == root.operand_count() || !may_renumber(fusion)) return;
-  // Which operands it may overwrite depends on its outputs.
-  if (fusion.shares_buffer()) return;
+  // Its outputs decide which operands it may overwrite, and which it still waits for.
+  const auto gives_order = [&](Instruction operand) { return operand.must_precede(fusion); };
+  if (fusion.shares_buffer() || std::ranges::any_of(fusion.operands(), gives_order)) return;
 
   const std::vector<std::string> origins = element_origins(fusion);
   std::vector<Instruction> outputs;
@@ -67,8 +68,8 @@ void prune_operands(Instruction fusion) {
   for (size_t i = 0; i < fusion.operand_count(); ++i) {
     const Instruction parameter = fused.parameter(static_cast<int64_t>(i));
     if (!parameter) return;
-    const bool is_used = parameter.use_count() > 0 || parameter.is_root() ||
-                         parameter.has_control_edges() || fusion.operand(i).must_precede(fusion);
+    const bool is_used =
+        parameter.use_count() > 0 || parameter.is_root() || parameter.has_control_edges();
     (is_used ? used : unused).push_back(parameter);
     if (is_used) operands.push_back(fusion.operand(i));
   }

@@ -35,6 +35,13 @@ bool feeds_layout_reader(const Module& module, InstructionId id) {
   });
 }
 
+// Whatever the memory that they lie in.
+bool have_same_bytes(const Shape& a, const Shape& b) {
+  const Layout &x = a.layout(), &y = b.layout();
+  return a.is_array() && x.minor_to_major == y.minor_to_major && x.tiles == y.tiles &&
+         x.element_bits == y.element_bits;
+}
+
 bool is_entry_root(const Module& module, InstructionId id) {
   return module[module.entry()].root == id;
 }
@@ -79,7 +86,9 @@ bool Rewriter::can_replace(InstructionId old, InstructionId replacement) const {
   const Instruction &from = module_[old], &to = module_[replacement];
   const Attribute* sharding = from.attributes.find(Attr::kSharding);
   const Attribute* other = to.attributes.find(Attr::kSharding);
-  if (from.shape != to.shape && (stage_ == Stage::kLate || feeds_layout_reader(module_, old))) {
+  if (from.shape != to.shape &&
+      (stage_ == Stage::kLate ||
+       (!have_same_bytes(from.shape, to.shape) && feeds_layout_reader(module_, old)))) {
     return false;
   }
   if (stage_ != Stage::kEarly && is_entry_root(module_, old)) {

@@ -48,10 +48,11 @@ Instruction double_negation(const Site& at) {
   return at.type == ElementType::kF8E8M0FNU ? Instruction() : at.first.operand(0);
 }
 
+// A negation that has other users stays, and reading past it would only keep its operand alive.
 Instruction add_negation(const Site& at) {
   Instruction x, y;
-  if (match(at.root, m::add(&x, plain(kNegate, &y)))) return at.build.subtract(x, y);
-  if (match(at.root, m::subtract(&x, plain(kNegate, &y)))) return at.build.add(x, y);
+  if (match(at.root, m::add(&x, dying(plain(kNegate, &y))))) return at.build.subtract(x, y);
+  if (match(at.root, m::subtract(&x, dying(plain(kNegate, &y))))) return at.build.add(x, y);
   return {};
 }
 

@@ -45,7 +45,7 @@ Instruction concatenate_nested(const Site& at) {
 // Whether `next` takes up along `axis` where `slice` leaves off.
 bool continues(Instruction slice, Instruction next, int64_t axis) {
   if (!slice.is(kSlice) || !next.is(kSlice) || slice.operand(0) != next.operand(0)) return false;
-  if (!is_plain(slice) || !is_plain(next) || !are_modest(peek(slice, Attr::kSlice))) return false;
+  if (!is_plain(slice) || !is_plain(next) || !are_small(peek(slice, Attr::kSlice))) return false;
   const std::vector<SliceDimension> a = slice.slice(), b = next.slice();
   for (int64_t d = 0; d < std::ssize(a); ++d) {
     const int64_t skipped = d == axis ? sizes(slice)[d] * a[d].stride : 0;

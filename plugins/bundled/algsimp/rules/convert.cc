@@ -40,13 +40,17 @@ Instruction full_precision(const Site& at) {
              : Instruction();
 }
 
-// What is in the `S(...)` of each layout.
+// What is in the `S(...)` of each layout. An early module has the device's own memories still to be
+// assigned, so there only the host's counts, which the user chose.
 std::string memory_spaces(Shape shape) {
+  constexpr std::string_view kHostMemory = "S(5";
   if (shape.is_array() && shape.has_plain_layout()) return {};
+  const bool is_early = Module::of(shape).stage() == Stage::kEarly;
   const std::string text = shape.text();
   std::string spaces;
   for (size_t at = text.find("S("); at != std::string::npos; at = text.find("S(", at + 1)) {
-    spaces += text.substr(at, text.find(')', at) - at);
+    const std::string space = text.substr(at, text.find(')', at) - at);
+    if (!is_early || space == kHostMemory) spaces += space;
   }
   return spaces;
 }

@@ -56,6 +56,13 @@ Instruction divide_by_root(const Site& at) {
   return {};
 }
 
+Instruction root_of_inverse(const Site& at) {
+  Instruction x;
+  if (!is_float(at.type)) return {};
+  if (match(at.first, plain(kDivide, all(1), &x))) return at.build.unary(kSqrt, x);
+  return match(at.first, plain(kPower, &x, all(-2))) ? at.build.unary(kAbs, x) : Instruction();
+}
+
 Instruction multiply_by_reciprocal(const Site& at) {
   Instruction x, y;
   if (!match(at.root, m::multiply(&x, dying(plain(kDivide, all(1), &y))))) return {};
@@ -155,6 +162,11 @@ Family function_rules() {
        {kDivide},
        Needs::kFastMath,
        divide_by_root},
+      {"root-of-inverse",
+       "rsqrt(1 / x) becomes sqrt(x), and rsqrt(x ^ -2) becomes |x| (fast-math)",
+       {kRsqrt},
+       Needs::kFastMath,
+       root_of_inverse},
       {"multiply-by-reciprocal",
        "x * (1 / y) becomes x / y (fast-math)",
        {kMultiply},

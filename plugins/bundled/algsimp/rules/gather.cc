@@ -1,4 +1,4 @@
-// Gathers.
+// Gathers and scatters.
 #include <algorithm>
 
 #include "../axes.h"
@@ -36,6 +36,23 @@ Instruction gather_to_slice(const Site& at) {
   return reshaped(at, at.build.slice(at.first, bounds), at.shape.dimensions());
 }
 
+// A scalar has one place to update, so the combiner runs once on it and the update.
+Instruction scatter_into_scalar(const Site& at) {
+  if (!at.shape.is_scalar() || !at.root.operand(2).shape().is_scalar()) return {};
+  const Instruction result = at.root.callee().root();
+  const auto argument = [&](Instruction parameter) {
+    const bool fits = parameter.is(kParameter) && parameter.type() == at.type;
+    return fits ? at.root.operand(2 * parameter.parameter_number()) : Instruction();
+  };
+  if (at.root.operand(2).type() != at.type) return {};
+  if (result.is(kParameter)) return argument(result);
+  if (!result.is_elementwise() || !is_plain(result)) return {};
+  std::vector<Instruction> operands = result.operands();
+  std::ranges::transform(operands, operands.begin(), argument);
+  return std::ranges::count(operands, Instruction()) == 0 ? rebuilt(at, result, operands)
+                                                          : Instruction();
+}
+
 }  // namespace
 
 Family gather_rules() {
@@ -50,6 +67,11 @@ Family gather_rules() {
        {kGather},
        Needs::kPlain,
        gather_to_slice},
+      {"scatter-into-scalar",
+       "a scatter of one scalar into another becomes its combiner's operation",
+       {kScatter},
+       Needs::kPlain,
+       scatter_into_scalar},
   };
 }
 

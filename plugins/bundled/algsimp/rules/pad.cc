@@ -20,7 +20,7 @@ Instruction pad_of_same_value(const Site& at) {
 
 Instruction pad_of_pad(const Site& at) {
   if (!is(at.first, kPad) || !same_value(at.second, at.first.operand(1))) return {};
-  if (!are_modest(peek(at.root, Attr::kPadding)) || !are_modest(peek(at.first, Attr::kPadding))) {
+  if (!are_small(peek(at.root, Attr::kPadding)) || !are_small(peek(at.first, Attr::kPadding))) {
     return {};
   }
   std::vector<PaddingDimension> padding = at.first.padding();

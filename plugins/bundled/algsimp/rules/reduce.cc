@@ -72,6 +72,16 @@ Instruction reduce_of_reshape(const Site& at) {
   return reduce_along(at, at.first.operand(0), others(std::ssize(from), *mapping));
 }
 
+// A reshape keeps the elements that are there, and their order, however many there turn out to be.
+Instruction reduce_of_dynamic_reshape(const Site& at) {
+  if (!at.shape.is_scalar() || !at.first.is(kReshape) || !at.first.shape().is_dynamic()) return {};
+  const Instruction x = at.first.operand(0);
+  if (x.type() != at.type || at.first.type() != at.type || at.first.has_control_edges() ||
+      Module::of(x).is_late())
+    return {};
+  return reduce_along(at, x, others(x.shape().rank(), {}));
+}
+
 Instruction reduce_of_reverse(const Site& at) {
   if (!is(at.first, kReverse) || !may_reorder(at)) return {};
   const Ints reduced = at.root.dimensions();
@@ -89,7 +99,10 @@ Instruction reduce_of_broadcast(const Site& at) {
   if (!is_idempotent(reducer) && !(scales && (at.shape.is_scalar() || dies(at.first)))) return {};
   const Instruction x = at.first.operand(0);
   const bool repeats = is_idempotent(reducer) && same_value(x, at.second);
-  if (!repeats && !is_neutral(reducer, at.second, at.relaxed())) return {};
+  if (!repeats && !is_neutral(reducer, at.second, at.relaxed())) {
+    return is_idempotent(reducer) && x.shape().is_scalar() ? filled(at, reduce_once(at, x))
+                                                           : Instruction();
+  }
   const Ints kept = others(at.first.shape().rank(), at.root.dimensions());
   Ints mapping = at.first.dimensions();
   for (int64_t& d : mapping) {
@@ -139,6 +152,11 @@ Family reduce_rules() {
        {kReduce},
        Needs::kPlain,
        reduce_of_reshape},
+      {"reduce-of-dynamic-reshape",
+       "a reduction of everything skips a reshape of dynamic dimensions",
+       {kReduce},
+       Needs::kNothing,
+       reduce_of_dynamic_reshape},
       {"reduce-of-reverse",
        "a reduction skips a reversal of what it reduces (floats: fast-math)",
        {kReduce},

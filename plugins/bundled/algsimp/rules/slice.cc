@@ -14,9 +14,9 @@ SliceDimension run_of(int64_t start, int64_t length, int64_t stride) {
   return {start, start + (length - 1) * stride + 1, length == 1 ? 1 : stride};
 }
 
-bool is_modest_slice(Instruction slice) {
-  return count(slice) > 0 && are_modest(sizes(slice.operand(0))) &&
-         are_modest(peek(slice, Attr::kSlice));
+bool is_small_slice(Instruction slice) {
+  return count(slice) > 0 && are_small(sizes(slice.operand(0))) &&
+         are_small(peek(slice, Attr::kSlice));
 }
 
 // What a slice reads of a pad, along one dimension.
@@ -38,9 +38,9 @@ PadReading read_pad(SliceDimension slice, int64_t length, PaddingDimension pad, 
 
 // Empty unless the root is a slice of a pad.
 std::vector<PadReading> read_pad(const Site& at) {
-  if (!is(at.first, kPad) || !is_modest_slice(at.root)) return {};
+  if (!is(at.first, kPad) || !is_small_slice(at.root)) return {};
   const IntSpan inner = sizes(at.first.operand(0));
-  if (!are_modest(inner) || !are_modest(peek(at.first, Attr::kPadding))) return {};
+  if (!are_small(inner) || !are_small(peek(at.first, Attr::kPadding))) return {};
   const Bounds bounds = at.root.slice();
   const std::vector<PaddingDimension> padding = at.first.padding();
   std::vector<PadReading> readings;
@@ -86,7 +86,7 @@ Instruction slice_across_pad(const Site& at) {
 }
 
 Instruction slice_of_slice(const Site& at) {
-  if (!is(at.first, kSlice) || !is_modest_slice(at.root) || !is_modest_slice(at.first)) return {};
+  if (!is(at.first, kSlice) || !is_small_slice(at.root) || !is_small_slice(at.first)) return {};
   const Bounds inner = at.first.slice();
   Bounds bounds = at.root.slice();
   for (int64_t d = 0; d < at.shape.rank(); ++d) {
@@ -98,7 +98,7 @@ Instruction slice_of_slice(const Site& at) {
 
 Instruction slice_of_concatenate(const Site& at) {
   if (!at.first.is(kConcatenate) || at.first.operand_count() > kMaxScannedOperands) return {};
-  if (!is_plain(at.first) || !is_modest_slice(at.root)) return {};
+  if (!is_plain(at.first) || !is_small_slice(at.root)) return {};
   const int64_t d = at.first.integer(Attr::kDimensions);
   Bounds bounds = at.root.slice();
   const SliceDimension wanted = run_of(bounds[d].start, at.shape.dimension(d), bounds[d].stride);
@@ -121,7 +121,7 @@ Instruction slice_of_concatenate(const Site& at) {
 }
 
 Instruction slice_of_reverse(const Site& at) {
-  if (!is(at.first, kReverse) || !is_modest_slice(at.root)) return {};
+  if (!is(at.first, kReverse) || !is_small_slice(at.root)) return {};
   Bounds bounds = at.root.slice();
   Ints reversed;
   for (int64_t d = 0; d < at.shape.rank(); ++d) {

@@ -21,7 +21,7 @@ bool absorb(WindowDimension& window, PaddingDimension pad) {
 
 bool reads_modest_pad(const Site& at) {
   return is(at.first, kPad) && at.shape.is_array() && count(at.first.operand(0)) > 0 &&
-         are_modest(peek(at.first, Attr::kPadding)) && are_modest(peek(at.root, Attr::kWindow));
+         are_small(peek(at.first, Attr::kPadding)) && are_small(peek(at.root, Attr::kWindow));
 }
 
 Instruction without_pad(const Site& at, Span<WindowDimension> window) {
@@ -31,7 +31,7 @@ Instruction without_pad(const Site& at, Span<WindowDimension> window) {
 }
 
 Instruction window_of_one(const Site& at) {
-  if (!at.shape.is_array() || !are_modest(peek(at.root, Attr::kWindow))) return {};
+  if (!at.shape.is_array() || !are_small(peek(at.root, Attr::kWindow))) return {};
   const Opcode reducer = reducer_of(at.root);
   if (reducer == kOther) return {};
   if (at.shape.is_scalar()) return reduce_once(at, at.first);
