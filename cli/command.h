@@ -41,6 +41,8 @@ struct Command {
   bool is_pure = false;
   // With this, a pure command on one FILE is cached, but for arguments that it answers with none.
   std::optional<Dependencies> (*dependencies)(const Arguments& arguments) = nullptr;
+  // It has a `-o` of its own, which the driver leaves to it.
+  bool writes_output_itself = false;
   std::function<ExitStatus(const Arguments& arguments, Environment& environment)> run;
 };
 

@@ -76,6 +76,7 @@ ExitStatus run_here(const std::vector<std::string>& words, const Command& comman
     arguments.given.erase("--from");
     return run_here(words, command, arguments, formatted);
   }
+  if (command.writes_output_itself) return command.run(arguments, environment);
   const std::string output = arguments.has("-o") ? arguments.value("-o") : "-";
   arguments.given.erase("-o");
   if (output == "-" || output == "/dev/stdout") return run_cached(command, arguments, environment);
