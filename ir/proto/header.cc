@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/proto/recovery_table.h"
 #include "ir/proto/schema.h"
 #include "ir/proto/unknowns.h"
 #include "ir/proto/values.h"
@@ -114,6 +115,10 @@ void read_other_attributes(Message module, ModuleHeader& header) {
       !map.encoded().empty()) {
     others.emplace_back("frontend_attributes",
                         parse_attribute(dictionary_text(map), Attr::kFrontendAttributes).text());
+  }
+  if (const Message table = module.message(ModuleProto::kOriginRecoveryTable);
+      !table.encoded().empty()) {
+    others.emplace_back(kRecoveryTableKey, recovery_table_text(table));
   }
   std::vector<std::string> entries;
   for (const Message entry : module.messages(ModuleProto::kDebugAttributes)) {
@@ -245,7 +250,7 @@ void write_header(MessageWriter& out, const Module& module, ShapeWriter& shapes)
       out.add(ModuleProto::kFrontendAttributes, encode_dictionary(value));
     } else if (key == "debug_attributes") {
       write_debug_table(out, value);
-    } else if (std::ranges::count(kConfigurationKeys, key) == 0) {
+    } else if (key != kRecoveryTableKey && std::ranges::count(kConfigurationKeys, key) == 0) {
       throw NoProtoForm("the module's attribute", key);
     }
   }

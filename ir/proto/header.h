@@ -16,7 +16,7 @@ std::string valid_name(std::string_view name);
 
 ModuleHeader read_header(Message module, ShapeReader& shapes);
 StackFrameTables read_stack_frames(Message module);
-// All of those but the name and the schedule.
+// All of those but the name, the schedule and the recovery table.
 void write_header(MessageWriter& out, const Module& module, ShapeWriter& shapes);
 
 }  // namespace hlod::proto

@@ -15,6 +15,7 @@
 #include "ir/proto/identities.h"
 #include "ir/proto/literals.h"
 #include "ir/proto/module_reader.h"
+#include "ir/proto/recovery_table.h"
 #include "ir/proto/schema.h"
 #include "ir/proto/shapes.h"
 #include "ir/proto/wire.h"
@@ -46,6 +47,13 @@ void drop_alternatives(FieldPatch& patch) {
 bool is_fused(const Module& module, ComputationId id) {
   const auto is_fusion = [&](Use use) { return module[use.user].opcode == Opcode::kFusion; };
   return std::ranges::any_of(module.callers(id), is_fusion);
+}
+
+std::string_view recovery_table(const Module& module) {
+  for (const auto& [key, value] : module.header().other_attributes) {
+    if (key == kRecoveryTableKey) return value;
+  }
+  return "";
 }
 
 // Encodes the parts of one module, each without the parts inside it.
@@ -160,9 +168,16 @@ class ModuleWriter {
         now_(module, original, index),
         before_(original, original, index) {}
 
-  std::string write(std::string_view original_bytes) {
+  std::string write(std::string_view original_bytes, const TextEncoder& encode_text) {
     const std::string before = original_bytes.empty() ? "" : before_.encode_module();
     FieldPatch patch = changed_fields(Message(before), Message(now_.encode_module()));
+    if (const std::string_view table = recovery_table(module_);
+        table != recovery_table(original_)) {
+      MessageWriter field;
+      if (!table.empty())
+        field.add(ModuleProto::kOriginRecoveryTable, encode_recovery_table(table, encode_text));
+      patch[ModuleProto::kOriginRecoveryTable] = field.take();
+    }
     MessageWriter computations;
     bool keeps_computations = module_.computation_count() == original_.computation_count();
     for (const ComputationId id : module_.computations()) {
@@ -243,12 +258,13 @@ class ModuleWriter {
 
 namespace hlod {
 
-std::string write_module_proto(const Module& module, std::string_view original) {
+std::string write_module_proto(const Module& module, std::string_view original,
+                               const TextEncoder& encode_text) {
   HLOD_DCHECK(static_cast<bool>(module.entry()));
   // Reading it again is quick, and spares every open module a record of how it was.
   Module as_read;
   const ProtoIndex index = original.empty() ? ProtoIndex() : read_module_proto(original, as_read);
-  return proto::ModuleWriter(module, as_read, index).write(original);
+  return proto::ModuleWriter(module, as_read, index).write(original, encode_text);
 }
 
 }  // namespace hlod

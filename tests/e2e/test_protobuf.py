@@ -122,6 +122,17 @@ def test_only_a_bare_protobuf_may_be_replaced_and_only_by_one(hlod, small):
     assert "unused" not in instructions(path.read_bytes())
 
 
+def test_modules_inside_the_header_go_both_ways(hlod):
+    inner = 'ENTRY e {\n ROOT p = f32[] parameter(0), metadata={op_name=\\"inner\\"}\n}'
+    table = f'{{\n {{"a"}} : {{"b" {{0}}}},\n "\n{inner}\n "\n {{"c"}} : {{"d"}}\n}}'
+    data = proto_of(hlod, SMALL.replace("small", f"small, origin_recovery_table={table}"))
+    text = output(hlod, "print", "-", input=data).decode()
+    assert 'op_name=\\"inner\\"' in text and '{"c"} : {"d"}' in text
+    assert values(proto_of(hlod, text), 20) == values(data, 20)
+    changed = output(hlod, "opt", "-", "--passes=dce", "--to=proto", input=data)
+    assert values(changed, 20) == values(data, 20)
+
+
 def test_one_protobuf_holds_one_module(hlod):
     done = hlod.run("print", DATA / "proto/operations.hlo", "--to=proto", "--no-verify", status=1)
     assert "holds one module" in done.stderr and not done.stdout

@@ -259,9 +259,9 @@ TEST(Proto, KeepsWhatIsNewerThanHlodThroughText) {
   EXPECT_THAT(text, Not(HasSubstr("sharding")));
   const std::string again = proto_of(text);
   for (const char* name : {"a", "b"}) {
-    EXPECT_THAT(changed_fields(Message(instruction_in(original, name)),
-                               Message(instruction_in(again, name))),
-                ::testing::IsEmpty());
+    EXPECT_EQ(changed_fields(Message(instruction_in(original, name)),
+                             Message(instruction_in(again, name))),
+              FieldPatch());
   }
   EXPECT_EQ(text_form_of_proto(again), text);
 }
