@@ -18,6 +18,7 @@ import sys
 import jax
 import jax.numpy as jnp
 import numpy as np
+from hooks import installed, text_of
 from jax import lax
 from jax.extend import xla
 from jaxlib import _hlo
@@ -98,7 +99,9 @@ class Block:
         return update(self.any_array()[places - 1])
 
     def mask(self, array):
-        change = lambda: self.random.choice([self.set, self.swap, self.scatter])(array)  # noqa: E731
+        def change():
+            return self.random.choice([self.set, self.swap, self.scatter])(array)
+
         arms = [change(), change() if self.random.random() < 0.3 else array]
         self.random.shuffle(arms)
         return jnp.where(self.value() & 1 == 0, *arms)
@@ -129,8 +132,13 @@ class Block:
     def loop(self, array):
         seed = self.random.getrandbits(32)
         trips = self.random.choice([4, 5, self.counter & 3])
-        step = lambda i, state: self.nested(seed, state[0], i, state[1])  # noqa: E731
-        return self.take(array, *lax.fori_loop(0, trips, step, (tuple(self.arrays), self.scalars[-1])))
+
+        def step(i, state):
+            return self.nested(seed, state[0], i, state[1])
+
+        return self.take(
+            array, *lax.fori_loop(0, trips, step, (tuple(self.arrays), self.scalars[-1]))
+        )
 
     def scan(self, array):
         def step(total, row):
@@ -183,7 +191,11 @@ def program(seed):
     arguments = [data.integers(0, 8, lanes, np.int32)]
     arguments += [data.integers(-99, 99, lanes + shape, np.int32) for _ in range(count)]
     donated = [n + 1 for n in range(count) if choices.random() < 0.3]
-    return jax.jit(jax.vmap(function) if lanes else function, donate_argnums=donated), arguments, donated
+    return (
+        jax.jit(jax.vmap(function) if lanes else function, donate_argnums=donated),
+        arguments,
+        donated,
+    )
 
 
 def without_copies(text):
@@ -193,12 +205,10 @@ def without_copies(text):
 
 class Hook:
     def __init__(self, options):
-        self.options, self.rules = options, collections.Counter()
+        self.options, self.rules, self.before = options, collections.Counter(), None
 
     def __call__(self, proto):
-        printing = _hlo.HloPrintOptions()
-        printing.print_large_constants = True
-        self.before = _hlo.HloModule.from_serialized_hlo_module_proto(proto).to_string(printing)
+        self.before = text_of(proto)
         command = [self.options.hlod, "opt", "-", f"--passes={self.options.passes}", "--remarks"]
         done = subprocess.run(command, input=self.before, text=True, capture_output=True)
         if done.returncode:
@@ -206,17 +216,6 @@ class Hook:
         self.rules.update(re.findall(r"remark: [\w-]+: ([\w-]+)", done.stderr))
         text = without_copies(done.stdout) if self.options.sabotage else done.stdout
         return _hlo.hlo_module_from_text(text).as_serialized_hlo_module_proto()
-
-
-def compiled_with(hook, stage, lowered):
-    hook.before = None
-    xla.register_hlo_module_transformation(hook, name="hlod", stage=stage)
-    try:
-        executable = lowered.compile()
-    finally:
-        xla.clear_hlo_module_transformation("hlod", stage=stage)
-    assert hook.before, "the hook did not run"
-    return executable
 
 
 def fault(seed, hook):
@@ -230,7 +229,10 @@ def fault(seed, hook):
     # LLVM's optimizations take most of the time, and the reference does not need them.
     lowered = function.lower(*originals)
     expected, _ = run(lowered.compile({"xla_backend_optimization_level": 0}))
-    ours = compiled_with(hook, stage, lowered)
+    hook.before = None
+    with installed(hook, stage):
+        ours = lowered.compile()
+    assert hook.before, "the hook did not run"
     # Several runs: a constant may be overwritten, and XLA runs independent steps in parallel.
     for _ in range(3):
         results, arguments = run(ours)
@@ -243,7 +245,9 @@ def fault(seed, hook):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("hlod")
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=20)
@@ -261,7 +265,7 @@ def main():
             faults += 1
             print(f"seed {seed}: {problem}", flush=True)
             if options.keep:
-                (options.keep / f"{seed}.hlo").write_text(hook.before)
+                (options.keep / f"{seed}.hlo").write_text(hook.before or "")
         if (seed + 1) % 100 == 0:
             print(f"up to seed {seed}: {faults} faults", file=sys.stderr, flush=True)
     print(", ".join(f"{rule} {count}" for rule, count in sorted(hook.rules.items())))

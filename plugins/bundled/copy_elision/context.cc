@@ -68,7 +68,7 @@ void Context::pin_order() {
   const std::vector<Hazard> hazards = Memory(module).hazards(/*edges_only=*/true);
   const auto lacks_only_an_edge = [](const Hazard& hazard) { return hazard.kind == "unordered"; };
   // XLA will still add copies to such a module, and edges would only hinder its passes.
-  if (!module.is_scheduled() && !std::ranges::all_of(hazards, lacks_only_an_edge)) return;
+  if (!module.is_late() && !std::ranges::all_of(hazards, lacks_only_an_edge)) return;
   Precedence precedence;
   for (const Hazard& hazard : hazards) {
     if (lacks_only_an_edge(hazard) && precedence.propose(hazard.reader, hazard.writer)) {

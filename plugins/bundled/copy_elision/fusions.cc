@@ -56,7 +56,8 @@ bool reads_many_for_one(Instruction part) {
 
 bool is_loop_fusion(Instruction step) {
   return step.is(Opcode::kFusion) && step.text(Attr::kKind) == "kLoop" &&
-         step.callee().call_count() == 1 && !step.has(Attr::kOutputToOperandAliasing);
+         step.callee().call_count() == 1 && !step.has(Attr::kOutputToOperandAliasing) &&
+         step.allows(Action::kRewrite);
 }
 
 Instruction operation_of(Instruction step) {

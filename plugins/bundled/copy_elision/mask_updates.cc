@@ -169,7 +169,8 @@ bool mask_updates(Context& context) {
   for (const Instruction step : steps) {
     if (!step.exists() || !operation_of(step).is(Opcode::kSelect) || step.shape().is_dynamic() ||
         step.shape().byte_size() < context.min_bytes || step.has(Attr::kSharding) ||
-        step.has_side_effect() || !SelectRewriter(step).applies()) {
+        step.has_side_effect() || !step.allows(Action::kRewrite) ||
+        !SelectRewriter(step).applies()) {
       continue;
     }
     context.pin_order();

@@ -17,7 +17,9 @@ class Driver {
   explicit Driver(Module module) : context_(module) {}
 
   void run() {
-    if (context_.module.rule_enabled(kMaskUpdates)) mask_updates(context_);
+    // New fusions and kernels have no place ahead of XLA's own passes.
+    const bool is_late = context_.module.is_late();
+    if (is_late && context_.module.rule_enabled(kMaskUpdates)) mask_updates(context_);
     coalesce(context_);
     if (!Memory(context_.module).steps(Opcode::kWhile).empty() ||
         !Memory(context_.module).steps(Opcode::kConditional).empty()) {
@@ -29,7 +31,7 @@ class Driver {
         return split_state(context, scopes);
       });
       apply(kRotateState, rotate_state);
-      if (context_.module.rule_enabled(kOutlineLoops)) {
+      if (is_late && context_.module.rule_enabled(kOutlineLoops)) {
         outline_loops(context_, Scopes(context_.module));
       }
     }

@@ -126,7 +126,8 @@ bool can_unroll(Instruction loop) {
   const Shape state = loop.shape();
   const Computation body = loop.while_body(), condition = loop.while_condition();
   if (!body.root().is(Opcode::kTuple) || body.root().use_count() > 0 || body.call_count() != 1 ||
-      body.has_side_effect() || condition.has_side_effect() || loop.has(Attr::kSharding)) {
+      body.has_side_effect() || condition.has_side_effect() || loop.has(Attr::kSharding) ||
+      !loop.allows(Action::kRewrite)) {
     return false;
   }
   for (int64_t i = 0; i < state.tuple_size(); ++i) {

@@ -45,6 +45,7 @@ std::optional<State> State::of_branch(Instruction conditional, size_t branch) {
 }
 
 bool State::index_views() {
+  if (!site_.allows(Action::kRewrite) || (loop_ && !loop_.allows(Action::kHoistFrom))) return false;
   if (site_.operand_count() <= operand_ || !initial().is(Opcode::kTuple)) return false;
   std::vector<Instruction> wholes;
   for (const Computation computation : computations_) {
