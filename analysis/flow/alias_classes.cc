@@ -4,18 +4,18 @@ namespace hlod {
 
 void AliasClasses::update(const std::vector<LinkChange>& links, const Dataflow::Changes& changes) {
   for (const LinkChange& change : links) {
-    if ((change.kinds & Flow::kTie) != 0) reconsider(change.link);
+    if ((change.kinds & Flow::kMustAlias) != 0) reconsider(change.link);
   }
-  for (Slot slot : changes.moved) reconsider_ties_at(graph_.links(), slot);
-  for (Slot origin : changes.merges.revalued) {
+  for (Slot slot : changes.moved) reconsider_edges_at(graph_.links(), slot);
+  for (Slot origin : changes.merges.new_values) {
     dissolve_class_of(origin);
-    reconsider_ties_at(ties_, origin);
+    reconsider_edges_at(edges_, origin);
   }
-  for (Slot merge : changes.merges.refed) {
+  for (Slot merge : changes.merges.new_inputs) {
     if (dataflow_.merges().is_union(merge)) dissolve_class_of(merge);
   }
 
-  for (LinkId tie : unapplied_.take()) apply(tie);
+  for (LinkId edge : unapplied_.take()) apply(edge);
   while (!unopened_unions_.empty()) {
     const Slot set = unopened_unions_.back();
     unopened_unions_.pop_back();
@@ -41,15 +41,15 @@ std::vector<Slot> AliasClasses::leaders() const {
   return leaders;
 }
 
-void AliasClasses::reconsider(LinkId tie) {
-  if (const Slot anchor = anchor_of_.get(tie)) dissolve_class_of(anchor);
-  unapplied_.insert(tie);
+void AliasClasses::reconsider(LinkId edge) {
+  if (const Slot anchor = anchor_of_.get(edge)) dissolve_class_of(anchor);
+  unapplied_.insert(edge);
 }
 
-void AliasClasses::reconsider_ties_at(const SlotGraph& graph, Slot slot) {
-  for (const SlotGraph::Edges& edges : {graph.in(slot), graph.out(slot)}) {
-    for (LinkId link : edges) {
-      if (graph_.is(link, Flow::kTie)) reconsider(link);
+void AliasClasses::reconsider_edges_at(const SlotGraph& graph, Slot slot) {
+  for (const SlotGraph::Edges& links : {graph.in(slot), graph.out(slot)}) {
+    for (LinkId link : links) {
+      if (graph_.is(link, Flow::kMustAlias)) reconsider(link);
     }
   }
 }
@@ -59,33 +59,33 @@ void AliasClasses::dissolve_class_of(Slot value) {
   if (!id) return;
   const Class& dissolved = classes_[id];
   for (Slot member : dissolved.members) class_of_[member] = {};
-  for (LinkId tie : dissolved.ties) {
-    anchor_of_[tie] = {};
-    unapplied_.insert(tie);
+  for (LinkId edge : dissolved.edges) {
+    anchor_of_[edge] = {};
+    unapplied_.insert(edge);
   }
   release(id);
 }
 
 void AliasClasses::release(ClassId id) {
   classes_[id].members.clear();
-  classes_[id].ties.clear();
+  classes_[id].edges.clear();
   class_ids_.release(id);
 }
 
-void AliasClasses::apply(LinkId tie) {
+void AliasClasses::apply(LinkId edge) {
   ++work_;
-  if (!graph_.is(tie, Flow::kTie)) return ties_.erase(tie);
-  const Slot from = dataflow_.origins().of(graph_.links().from(tie));
-  const Slot to = dataflow_.origins().of(graph_.links().to(tie));
-  ties_.set(tie, from, to);
+  if (!graph_.is(edge, Flow::kMustAlias)) return edges_.erase(edge);
+  const Slot from = dataflow_.origins().of(graph_.links().from(edge));
+  const Slot to = dataflow_.origins().of(graph_.links().to(edge));
+  edges_.set(edge, from, to);
   const Slot a = dataflow_.merges().value(from);
   const Slot b = dataflow_.merges().value(to);
   if (a == kNothing || b == kNothing || (a == b && !dataflow_.merges().is_union(a))) return;
-  classes_[join(a, b)].ties.push_back(tie);
-  anchor_of_[tie] = a;
+  classes_[join(a, b)].edges.push_back(edge);
+  anchor_of_[edge] = a;
 }
 
-AliasClasses::ClassId AliasClasses::enrol(Slot value) {
+AliasClasses::ClassId AliasClasses::class_for(Slot value) {
   ClassId& id = class_of_[value];
   if (id) return id;
   ++work_;
@@ -97,8 +97,8 @@ AliasClasses::ClassId AliasClasses::enrol(Slot value) {
 
 // The smaller class moves into the larger.
 AliasClasses::ClassId AliasClasses::join(Slot a, Slot b) {
-  ClassId kept = enrol(a);
-  ClassId moved = enrol(b);
+  ClassId kept = class_for(a);
+  ClassId moved = class_for(b);
   if (kept == moved) return kept;
   if (classes_[kept].members.size() < classes_[moved].members.size()) std::swap(kept, moved);
   const Class& from = classes_[moved];
@@ -107,7 +107,7 @@ AliasClasses::ClassId AliasClasses::join(Slot a, Slot b) {
     class_of_[member] = kept;
     into.members.push_back(member);
   }
-  for (LinkId tie : from.ties) into.ties.push_back(tie);
+  for (LinkId edge : from.edges) into.edges.push_back(edge);
   release(moved);
   return kept;
 }

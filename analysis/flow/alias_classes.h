@@ -7,8 +7,8 @@
 
 namespace hlod {
 
-// The classes that the ties make. A new tie joins two of them. When a tie goes or its values
-// change, its class is dissolved and built again from the ties that it remembers.
+// The classes that must-alias edges make. A new edge joins two of them. When a edge goes or its
+// values change, its class is dissolved and built again from the edges that it remembers.
 class AliasClasses {
  public:
   explicit AliasClasses(const Dataflow& dataflow) : dataflow_(dataflow), graph_(dataflow.graph()) {}
@@ -28,24 +28,24 @@ class AliasClasses {
 
  private:
   using ClassId = Id<struct ClassTag>;
-  // A value that nothing ties has none. A tied union is a member, and ties all that it holds.
+  // A value without edges has none. A union with an edge is a member, as is all that it holds.
   struct Class {
     SmallList<Slot, 3> members;
-    SmallList<LinkId, 3> ties;
+    SmallList<LinkId, 3> edges;
   };
 
-  void reconsider(LinkId tie);
-  void reconsider_ties_at(const SlotGraph& graph, Slot slot);
+  void reconsider(LinkId edge);
+  void reconsider_edges_at(const SlotGraph& graph, Slot slot);
   void dissolve_class_of(Slot value);
   void release(ClassId id);
-  void apply(LinkId tie);
-  ClassId enrol(Slot value);
+  void apply(LinkId edge);
+  ClassId class_for(Slot value);
   ClassId join(Slot a, Slot b);
 
   const Dataflow& dataflow_;
   const FlowGraph& graph_;
-  SlotGraph ties_;                      // Between the origins of their ends.
-  PagedTable<LinkId, Slot> anchor_of_;  // A member of the class that remembers the tie.
+  SlotGraph edges_;                     // Between the origins of their ends.
+  PagedTable<LinkId, Slot> anchor_of_;  // A member of the class that remembers the edge.
   PagedTable<Slot, ClassId> class_of_;
   PagedTable<ClassId, Class> classes_;
   IdPool<ClassId> class_ids_;

@@ -96,8 +96,8 @@ uint32_t Analyses::buffer_id(Position value) const {
 }
 
 bool Analyses::can_share(Position operand, Position user) const {
-  return std::ranges::binary_search(Sharing(state_->dataflow).takers(operand, user.instruction),
-                                    user.node);
+  return std::ranges::binary_search(
+      Sharing(state_->dataflow).reusing_outputs(operand, user.instruction), user.node);
 }
 
 std::string Analyses::facts(FactKind kind) const {

@@ -1,4 +1,4 @@
-// Every incremental analysis of one module, behind one door.
+// Every incremental analysis of one module, and their entry point.
 #pragma once
 
 #include <array>
@@ -63,7 +63,8 @@ class Analyses {
   // Of an SSA value: the same number for all the values of one buffer, until the next update.
   // The numbers themselves depend on past edits.
   uint32_t buffer_id(Position value) const;
-  // XLA's answer, bold as it is. `operand` is a position of an operand of `user.instruction`.
+  // XLA's answer, which can be unsound. `operand` is a position of an operand of
+  // `user.instruction`.
   bool can_share(Position operand, Position user) const;
 
   // The lines of `hlod analyze`.

@@ -1,12 +1,35 @@
 #include "analysis/flow/call_graph.h"
 
+#include <algorithm>
+
 #include <absl/container/btree_set.h>
 
 namespace hlod {
+namespace {
+
+bool is_loop_callee(const Module& module, ComputationId id, uint32_t index) {
+  return std::ranges::any_of(module.callers(id), [&](Use caller) {
+    return caller.index == index && module[caller.user].opcode == Opcode::kWhile;
+  });
+}
+
+}  // namespace
 
 bool is_control_flow(Opcode opcode) {
   return opcode == Opcode::kCall || opcode == Opcode::kWhile || opcode == Opcode::kConditional ||
          opcode == Opcode::kAsyncStart;
+}
+
+bool is_loop_body(const Module& module, ComputationId id) { return is_loop_callee(module, id, 0); }
+
+bool is_loop_condition(const Module& module, ComputationId id) {
+  return is_loop_callee(module, id, 1);
+}
+
+bool is_asynchronous(Opcode opcode) {
+  const std::string_view name = name_of(opcode);
+  return name.ends_with("-start") || name.ends_with("-done") || opcode == Opcode::kAsyncUpdate ||
+         opcode == Opcode::kSend || opcode == Opcode::kRecv;
 }
 
 std::vector<ComputationId> CallGraph::update(const ChangeSet& changes) {

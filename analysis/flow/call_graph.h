@@ -16,6 +16,13 @@ namespace hlod {
 // describe what their caller computes.
 bool is_control_flow(Opcode opcode);
 
+// Whether some `while` calls it in that role.
+bool is_loop_body(const Module& module, ComputationId id);
+bool is_loop_condition(const Module& module, ComputationId id);
+
+// Whether it starts, continues or ends an operation that runs beside the others.
+bool is_asynchronous(Opcode opcode);
+
 class CallGraph {
  public:
   explicit CallGraph(const Module& module) : module_(module) {}

@@ -31,12 +31,12 @@ bool has_fused_body(const Instruction& instruction) {
 }  // namespace
 
 bool Elementwise::on_operand(Use use) {
-  if (has_fused_body(module_[use.user])) study(module_[use.user].callees[0]);
+  if (has_fused_body(module_[use.user])) analyze(module_[use.user].callees[0]);
   return readers_through(use) == Readers::kElementwise;
 }
 
 bool Elementwise::on_operand_of_each_output(Use fusion) {
-  if (has_fused_body(module_[fusion.user])) study(module_[fusion.user].callees[0]);
+  if (has_fused_body(module_[fusion.user])) analyze(module_[fusion.user].callees[0]);
   return readers_through(fusion) != Readers::kOther;
 }
 
@@ -53,7 +53,7 @@ Elementwise::Readers Elementwise::readers_through(Use use) const {
 }
 
 // Nested fusions first.
-void Elementwise::study(ComputationId body) {
+void Elementwise::analyze(ComputationId body) {
   if (bodies_.contains(body)) return;
   std::vector<ComputationId> unknown = reach(body, [&](ComputationId outer, auto add) {
     for (InstructionId site : calls_.call_sites(outer)) {
@@ -62,11 +62,11 @@ void Elementwise::study(ComputationId body) {
     }
   });
   std::ranges::sort(unknown, {}, [&](ComputationId id) { return module_.order(id); });
-  for (ComputationId id : unknown) study_one(id);
+  for (ComputationId id : unknown) analyze_one(id);
 }
 
 // One pass from the end answers for every parameter.
-void Elementwise::study_one(ComputationId body) {
+void Elementwise::analyze_one(ComputationId body) {
   absl::flat_hash_map<InstructionId, Readers> readers_of;
   absl::flat_hash_map<int64_t, Readers> parameters;
   for (InstructionId id = module_.last(body); id; id = module_.previous(id)) {

@@ -23,12 +23,12 @@ class Elementwise {
   enum class Readers : uint8_t { kElementwise, kElementwiseOrTuples, kOther };
 
   Readers readers_through(Use use) const;
-  void study(ComputationId body);
-  void study_one(ComputationId body);
+  void analyze(ComputationId body);
+  void analyze_one(ComputationId body);
 
   const Module& module_;
   const CallGraph& calls_;
-  // For each computation studied, by the numbers of its parameters.
+  // For each computation analyzed, by the numbers of its parameters.
   absl::flat_hash_map<ComputationId, absl::flat_hash_map<int64_t, Readers>> bodies_;
 };
 

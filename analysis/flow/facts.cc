@@ -130,7 +130,7 @@ void write_sharing(const Module& module, InstructionId user, Sharing& sharing, F
   for (InstructionId operand : module[user].operands) {
     if (!seen.insert(operand).second) continue;
     for (const Part& leaf : Part(module, operand).leaves()) {
-      for (uint32_t node : sharing.takers(leaf.position(), user)) {
+      for (uint32_t node : sharing.reusing_outputs(leaf.position(), user)) {
         writer.write_line(writer.name(leaf.position()) + " -> " + writer.name({user, node}));
       }
     }

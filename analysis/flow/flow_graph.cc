@@ -58,7 +58,7 @@ void FlowGraph::describe(InstructionId id) {
   ++work_;
   append_flows(module_, calls_, id, flows_);
   for (const auto [output, operand, node] : in_place_.pairs(id)) {
-    flows_.push_back({{module_[id].operands[operand], node}, {id, output}, 1, Flow::kTie});
+    flows_.push_back({{module_[id].operands[operand], node}, {id, output}, 1, Flow::kMustAlias});
   }
 }
 

@@ -128,11 +128,11 @@ class Rules {
   }
 
   void loop() {
-    whole(operand(0), self_, kPhi | Flow::kTie);
-    whole(root(0), self_, kPhi | Flow::kTie);
+    whole(operand(0), self_, kPhi | Flow::kMustAlias);
+    whole(root(0), self_, kPhi | Flow::kMustAlias);
     const bool binds = binds_parameters();
     for (size_t callee : {0, 1}) {
-      whole(operand(0), parameter(callee, 0), binds ? kPhi | Flow::kTie : Flow::kTie);
+      whole(operand(0), parameter(callee, 0), binds ? kPhi | Flow::kMustAlias : Flow::kMustAlias);
       if (binds) whole(root(0), parameter(callee, 0), kPhi);
     }
   }
@@ -142,7 +142,7 @@ class Rules {
     for (size_t branch = 0; branch < instruction_.callees.size(); ++branch) {
       // As in XLA, a computation that serves several branches sees the first one's operand.
       if (!seen.insert(instruction_.callees[branch]).second) continue;
-      whole(root(branch), self_, kPhi | Flow::kTie);
+      whole(root(branch), self_, kPhi | Flow::kMustAlias);
       const Part argument = operand(static_cast<int64_t>(branch) + 1);
       if (binds_parameters()) whole(argument, parameter(branch, 0), kPhi);
     }
@@ -212,6 +212,20 @@ void append_flows(const Module& module, const CallGraph& calls, InstructionId id
   Rules(module, calls, id, flows).apply();
 }
 
+void for_each_forwarded(const Module& module, const CallGraph& calls, InstructionId id,
+                        absl::FunctionRef<void(Position, uint32_t)> visit) {
+  std::vector<Flow> flows;
+  append_flows(module, calls, id, flows);
+  for (const Flow& flow : flows) {
+    const InstructionId source = flow.from.instruction;
+    if ((flow.kinds & kUnion) != kValue || flow.to.instruction != id || !source ||
+        module.parent(source) != module.parent(id)) {
+      continue;
+    }
+    for (uint32_t i = 0; i < flow.count; ++i) visit({source, flow.from.node + i}, flow.to.node + i);
+  }
+}
+
 bool only_forwards(const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kAddDependency:
@@ -237,7 +251,8 @@ void append_entry_flows(const Module& module, std::vector<Flow>& flows) {
     const Part input =
         Part(module, module.parameter(entry, alias.operand)).at_index(alias.operand_index);
     const Part output = Part(module, module[entry].root).at_index(alias.output_index);
-    if (input && output) flows.push_back({input.position(), output.position(), 1, Flow::kTie});
+    if (input && output)
+      flows.push_back({input.position(), output.position(), 1, Flow::kMustAlias});
   }
 }
 

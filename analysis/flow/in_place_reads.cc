@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/flow/in_place.h"
+#include "analysis/flow/operands.h"
 #include "analysis/flow/reach.h"
 #include "ir/core/attribute_views.h"
 
@@ -89,12 +90,7 @@ class FusedUpdate {
   }
 
   std::optional<int64_t> constant_index(InstructionId id) const {
-    const Instruction& index = module_[outside(id)];
-    if (index.opcode != Opcode::kConstant || !index.shape.is_scalar() ||
-        !is_integer(index.shape.type()) || index.literal->is_elided()) {
-      return std::nullopt;
-    }
-    return index.literal->integer(0);
+    return integer_constant(module_[outside(id)]);
   }
 
   // Fusion duplicates the arithmetic of indices, so this compares expressions.

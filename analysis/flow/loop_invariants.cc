@@ -1,173 +1,164 @@
-#include "analysis/flow/waste.h"
+#include "analysis/flow/loop_invariants.h"
 
 #include <algorithm>
+
+#include "analysis/flow/call_graph.h"
+#include "analysis/flow/operands.h"
 
 namespace hlod {
 namespace {
 
-bool is_cheap_to_repeat(Opcode opcode) {
-  using enum Opcode;
-  // A copy in a loop is there to be made anew.
-  return opcode == kConstant || opcode == kTuple || opcode == kGetTupleElement ||
-         opcode == kBitcast || opcode == kReshape || opcode == kBroadcast || opcode == kIota ||
-         opcode == kCopy;
+bool routes_state(Opcode opcode) {
+  return opcode == Opcode::kParameter || opcode == Opcode::kGetTupleElement ||
+         opcode == Opcode::kTuple || opcode == Opcode::kWhile;
 }
 
-bool has_control_edges(const Module& module, InstructionId id) {
-  return !module.control_predecessors(id).empty() || !module.control_successors(id).empty();
-}
-
-void set_member(std::set<InstructionId>& set, InstructionId id, bool is_member) {
-  is_member ? void(set.insert(id)) : void(set.erase(id));
+// Hoisting a broadcast or an iota only trades work for memory, and a copy in a loop is there to be
+// made anew.
+bool is_worth_a_hint(Opcode opcode) {
+  return !is_free_to_repeat(opcode) && opcode != Opcode::kBroadcast && opcode != Opcode::kIota &&
+         opcode != Opcode::kCopy;
 }
 
 }  // namespace
 
-void Waste::update() {
+bool is_free_to_repeat(Opcode opcode) {
+  return opcode == Opcode::kConstant || opcode == Opcode::kTuple || opcode == Opcode::kBitcast ||
+         opcode == Opcode::kGetTupleElement || opcode == Opcode::kReshape;
+}
+
+InstructionId LoopInvariants::origin(InstructionId id) const {
+  return facts_.get(id).origin ? facts_.get(id).origin : id;
+}
+
+bool LoopInvariants::is_unchanged(ComputationId body, int64_t element) const {
+  const auto found = bodies_.find(body);
+  return found != bodies_.end() && element >= 0 && element < std::ssize(found->second.unchanged) &&
+         found->second.unchanged[element];
+}
+
+void LoopInvariants::update() {
   if (feed_.empty()) return;
   const ChangeSet changes = feed_.take();
-  is_judging_all_ = changes.everything;
-  if (changes.everything) facts_.reserve(module_.instruction_capacity());
-  note_state_changes(changes);
-  for (const InstructionId id : changes.instructions) recount(id);
-  for (const InstructionId id : changes.users_changed) enqueue(id);
-  for (const ComputationId id : changes.computations) recounted_.insert(id);
-  for (const ComputationId id : recounted_.take()) review(id);
-  for (const ComputationId id : rewired_.take()) {
-    if (!module_.contains(id) || summaries_[id].loops == 0) continue;
-    for (const InstructionId state : module_.parameters(id)) {
-      for (const Use use : module_.uses(state)) enqueue(use.user);
-    }
-  }
-  if (changes.everything) {
-    for (const InstructionId id : changes.instructions) judge(id);
-  }
-  while (!queue_.empty()) judge(std::get<InstructionId>(queue_.extract(queue_.begin()).value()));
-}
-
-// Which elements a body passes on depends on its parameter, the reads of it, and its root.
-void Waste::note_state_changes(const ChangeSet& changes) {
-  for (const ComputationId id : changes.computations) rewired_.insert(id);
   for (const InstructionId id : changes.instructions) {
+    for (const InstructionId caller : effects_.recheck(id)) enqueue(caller);
+    note_change(id);
     if (!module_.contains(id)) continue;
-    if (facts_.get(id).reads_state || reads_state(id) || module_.is_root(id)) {
-      rewired_.insert(module_.parent(id));
-    }
-    if (facts_.get(id).is_parameter != (module_[id].opcode == Opcode::kParameter)) {
-      rewired_.insert(module_.parent(id));
-      for (const Use use : module_.uses(id)) enqueue(use.user);
-    }
+    for (const ComputationId callee : module_[id].callees) check_role(callee);
   }
+  for (const ComputationId id : changes.callers_changed) check_role(id);
+  for (const ComputationId id : changes.computations) {
+    check_role(id);
+    mark_rerouted(id);
+  }
+  for (const InstructionId id : changes.users_changed) enqueue(id);
+  propagate();
 }
 
-void Waste::recount(InstructionId id) {
-  Facts& facts = facts_[id];
-  const bool exists = module_.contains(id);
-  const bool is_loop = exists && module_[id].opcode == Opcode::kWhile;
-  const auto count_loop = [&](int32_t step) {
-    if (!facts.loop_body) return;
-    summaries_[facts.loop_body].loops += step;
-    recounted_.insert(facts.loop_body);
-  };
-  count_loop(-1);
-  facts.loop_body = is_loop ? module_[id].while_body() : ComputationId{};
-  count_loop(1);
-
-  const ComputationId parent = exists ? module_.parent(id) : ComputationId{};
-  if (parent != facts.parent && std::exchange(facts.has_effect, false)) {
-    --summaries_[facts.parent].effects;
-    recounted_.insert(facts.parent);
-  }
-  facts.parent = parent;
-  if (exists) return enqueue(id);
-  facts = {};
-  unused_.erase(id);
-  recomputed_.erase(id);
-}
-
-// Passes on what has changed about a computation as a whole.
-void Waste::review(ComputationId id) {
-  Summary& summary = summaries_[id];
-  const bool is_effectful = summary.effects > 0, is_loop_body = summary.loops > 0;
-  const bool effect_changed = std::exchange(summary.was_effectful, is_effectful) != is_effectful;
-  const bool role_changed = std::exchange(summary.was_loop_body, is_loop_body) != is_loop_body;
+void LoopInvariants::check_role(ComputationId id) {
+  const bool is_body = module_.contains(id) && is_loop_body(module_, id);
+  if (is_body == bodies_.contains(id)) return;
+  is_body ? void(bodies_[id]) : void(bodies_.erase(id));
   if (!module_.contains(id)) return;
-  if (summary.root != module_[id].root) {
-    enqueue(std::exchange(summary.root, module_[id].root));
-    enqueue(summary.root);
-  }
-  if (effect_changed) {
-    for (const Use use : module_.callers(id)) enqueue(use.user);
-  }
-  if (role_changed) {
-    for (const InstructionId each : module_.instructions(id)) enqueue(each);
-  }
+  for (const InstructionId each : module_.instructions(id)) note_change(each);
 }
 
-void Waste::judge(InstructionId id) {
-  ++work_;
+void LoopInvariants::note_change(InstructionId id) {
+  const auto body = module_.contains(id) ? bodies_.find(module_.parent(id)) : bodies_.end();
+  if (facts_.get(id).routes_state) mark_rerouted(facts_.get(id).body);
+  if (body == bodies_.end()) {
+    if (facts_.get(id).body) facts_[id] = {};
+    recomputed_.erase(id);
+    reads_by_origin_.erase(id);
+    return;
+  }
   Facts& facts = facts_[id];
-  const Opcode opcode = module_[id].opcode;
-  facts.is_parameter = opcode == Opcode::kParameter;
-  facts.reads_state = reads_state(id);
-  if (facts.has_effect != has_effect(id)) {
-    facts.has_effect = !facts.has_effect;
-    summaries_[facts.parent].effects += facts.has_effect ? 1 : -1;
-    review(facts.parent);
-  }
-  if (facts.is_invariant != is_invariant(id)) {
-    facts.is_invariant = !facts.is_invariant;
-    for (const Use use : module_.uses(id)) enqueue(use.user);
-  }
-  set_member(unused_, id, is_unused(id));
-  set_member(recomputed_, id,
-             facts.is_invariant && !is_cheap_to_repeat(opcode) && !module_.uses(id).empty());
+  facts = {body->first, {}, facts.is_invariant, routes_state(module_[id].opcode)};
+  if (facts.routes_state) mark_rerouted(body->first);
+  if (module_[id].opcode == Opcode::kGetTupleElement) body->second.element_reads.insert(id);
+  enqueue(id);
 }
 
-void Waste::enqueue(InstructionId id) {
-  if (is_judging_all_ || !id || !module_.contains(id)) return;
+void LoopInvariants::mark_rerouted(ComputationId id) {
+  if (module_.contains(id) && bodies_.contains(id)) rerouted_.emplace(module_.order(id), id);
+}
+
+void LoopInvariants::enqueue(InstructionId id) {
+  if (!module_.contains(id) || !bodies_.contains(module_.parent(id))) return;
   queue_.emplace(module_.order(module_.parent(id)), module_.order(id), id);
 }
 
-bool Waste::reads_state(InstructionId id) const {
-  return module_[id].opcode == Opcode::kGetTupleElement &&
-         module_.operand(id, 0).opcode == Opcode::kParameter;
+void LoopInvariants::propagate() {
+  while (!rerouted_.empty()) follow_state(rerouted_.extract(rerouted_.begin()).value().second);
+  while (!queue_.empty()) check(std::get<InstructionId>(queue_.extract(queue_.begin()).value()));
 }
 
-// A placeholder is given none, or every slip of the finger would reach all the callers.
-bool Waste::has_effect(InstructionId id) const {
-  const Instruction& instruction = module_[id];
-  if (instruction.opcode == Opcode::kPlaceholder) return false;
-  return has_side_effect(instruction) ||
-         std::ranges::any_of(instruction.callees,
-                             [&](ComputationId c) { return summaries_.get(c).effects > 0; });
-}
-
-bool Waste::is_invariant(InstructionId id) const {
-  const Instruction& instruction = module_[id];
-  const Facts& facts = facts_.get(id);
-  if (summaries_.get(facts.parent).loops == 0) return false;
-  if (facts.reads_state) {
-    const Instruction& root = module_[module_[facts.parent].root];
-    const int64_t index = instruction.attributes.integer(Attr::kIndex);
-    if (root.opcode != Opcode::kTuple || index < 0 || index >= std::ssize(root.operands)) {
-      return false;
-    }
-    const InstructionId next = root.operands[index];
-    return !instruction.shape.is_token() && reads_state(next) &&
-           module_[next].attributes.integer(Attr::kIndex) == index;
+void LoopInvariants::follow_state(ComputationId id) {
+  const auto found = bodies_.find(id);
+  if (found == bodies_.end()) return;
+  Body& body = found->second;
+  absl::erase_if(body.element_reads, [&](InstructionId read) {
+    return !module_.contains(read) || module_.parent(read) != id ||
+           module_[read].opcode != Opcode::kGetTupleElement;
+  });
+  std::vector<InstructionId> reads(body.element_reads.begin(), body.element_reads.end());
+  std::ranges::sort(reads, {}, [&](InstructionId read) { return module_.order(read); });
+  for (const InstructionId read : reads) {
+    const InstructionId source = facts_[read].origin = find_origin(read);
+    if (source != read) reads_by_origin_[source].insert(read);
+    enqueue(read);
   }
-  return !facts.is_parameter && instruction.opcode != Opcode::kPlaceholder && !facts.has_effect &&
-         !instruction.shape.is_token() && !has_control_edges(module_, id) &&
-         std::ranges::all_of(instruction.operands,
-                             [&](InstructionId o) { return facts_.get(o).is_invariant; });
+
+  std::vector<bool> unchanged;
+  const InstructionId root = module_[id].root;
+  if (root && module_[root].opcode == Opcode::kTuple) {
+    for (const InstructionId next : module_[root].operands) {
+      unchanged.push_back(parameter_element(module_, origin(next)) == std::ssize(unchanged));
+    }
+  }
+  if (std::exchange(body.unchanged, unchanged) == unchanged) return;
+  for (const Use caller : module_.callers(id)) mark_rerouted(module_.parent(caller.user));
 }
 
-bool Waste::is_unused(InstructionId id) const {
-  const Facts& facts = facts_.get(id);
-  return module_.uses(id).empty() && !module_.is_root(id) && !facts.is_parameter &&
-         !facts.has_effect && module_[id].opcode != Opcode::kPlaceholder &&
-         !has_control_edges(module_, id);
+InstructionId LoopInvariants::find_origin(InstructionId id) const {
+  const int64_t element = module_[id].attributes.integer(Attr::kIndex);
+  const Instruction* source = &module_.operand(id, 0);
+  while (source->opcode == Opcode::kWhile && is_unchanged(source->while_body(), element)) {
+    source = &module_[source->operands[0]];
+  }
+  const bool is_found =
+      source->opcode == Opcode::kTuple && element >= 0 && element < std::ssize(source->operands);
+  return is_found ? origin(source->operands[element]) : id;
+}
+
+void LoopInvariants::check(InstructionId id) {
+  if (!bodies_.contains(module_.parent(id))) return;
+  ++work_;
+  const bool invariant = computes_invariant(id);
+  if (std::exchange(facts_[id].is_invariant, invariant) != invariant) {
+    for (const Use use : module_.uses(id)) enqueue(use.user);
+    if (const auto reads = reads_by_origin_.find(id); reads != reads_by_origin_.end()) {
+      for (const InstructionId read : reads->second) enqueue(read);
+    }
+  }
+  const bool counts = invariant && is_worth_a_hint(module_[id].opcode) && !module_.uses(id).empty();
+  counts ? void(recomputed_.insert(id)) : void(recomputed_.erase(id));
+}
+
+bool LoopInvariants::computes_invariant(InstructionId id) {
+  const Instruction& instruction = module_[id];
+  if (instruction.shape.is_token()) return false;
+  if (const int64_t element = parameter_element(module_, id); element >= 0) {
+    return is_unchanged(module_.parent(id), element);
+  }
+  if (!module_.control_predecessors(id).empty() || !module_.control_successors(id).empty()) {
+    return false;
+  }
+  if (origin(id) != id) return is_invariant(origin(id));
+  return instruction.opcode != Opcode::kParameter && instruction.opcode != Opcode::kPlaceholder &&
+         std::ranges::all_of(instruction.operands,
+                             [&](InstructionId operand) { return is_invariant(operand); }) &&
+         !effects_.of(instruction);
 }
 
 }  // namespace hlod

@@ -12,20 +12,21 @@ class Merges::Solver {
 
   // Returns the merges that now stand for something else.
   std::vector<Slot> solve() {
-    for (Slot slot : merges_.refed_.keys()) collect(slot);
+    for (Slot slot : merges_.new_inputs_.keys()) collect(slot);
     std::ranges::reverse(region_);
     for (uint32_t i = 0; i < region_.size(); ++i) merges_.marks_[region_[i].slot] = kCleared + i;
     find_sole_definitions();
     replace_trivial_merges();
 
-    std::vector<Slot> revalued;
+    std::vector<Slot> new_values;
     for (const Cleared& merge : region_) {
       const Slot value = find(merge.slot);
-      if (value != merge.before || merges_.recast_.contains(value)) revalued.push_back(merge.slot);
+      if (value != merge.before || merges_.changed_kind_.contains(value))
+        new_values.push_back(merge.slot);
       merges_.marks_[merge.slot] = kUnseen;
     }
     for (Slot slot : kept_) merges_.marks_[slot] = kUnseen;
-    return revalued;
+    return new_values;
   }
 
  private:
@@ -49,7 +50,7 @@ class Merges::Solver {
 
   // A merge of two definitions is needed whatever else changes, and shields what lies behind it.
   bool stays_needed(Slot merge) const {
-    if (merges_.recast_.contains(merge) || merges_.value(merge) != merge) return false;
+    if (merges_.changed_kind_.contains(merge) || merges_.value(merge) != merge) return false;
     Slot first;
     for (LinkId link : inputs_.in(merge)) {
       const Slot input = inputs_.from(link);
@@ -173,33 +174,33 @@ Merges::Changes Merges::update(const std::vector<LinkChange>& changes,
   }
   for (Slot slot : moved) {
     if (values_.get(slot)) values_[slot] = {};
-    if (origins_.of(slot) == slot) recast_.insert(slot);
+    if (origins_.of(slot) == slot) changed_kind_.insert(slot);
     for (LinkId link : graph_.links().out(slot)) {
       if (graph_.is(link, Flow::kMerge)) follow(link);
     }
   }
-  for (Slot slot : recast_.keys()) {
-    refed_.insert(slot);
-    for (LinkId link : inputs_.out(slot)) refed_.insert(inputs_.to(link));
+  for (Slot slot : changed_kind_.keys()) {
+    new_inputs_.insert(slot);
+    for (LinkId link : inputs_.out(slot)) new_inputs_.insert(inputs_.to(link));
   }
 
-  std::vector<Slot> revalued = Solver(*this).solve();
-  for (Slot slot : revalued) {
-    for (LinkId link : inputs_.out(slot)) refed_.insert(inputs_.to(link));
-    recast_.insert(slot);
+  std::vector<Slot> new_values = Solver(*this).solve();
+  for (Slot slot : new_values) {
+    for (LinkId link : inputs_.out(slot)) new_inputs_.insert(inputs_.to(link));
+    changed_kind_.insert(slot);
   }
-  return {recast_.take(), refed_.take()};
+  return {changed_kind_.take(), new_inputs_.take()};
 }
 
 // Additions go first, so that a phi whose only input is rewired never looks like a union.
 void Merges::count_phi_inputs(const std::vector<LinkChange>& changes) {
   for (const LinkChange& change : changes) {
     if ((change.kinds & Flow::kPhi) == 0 || !change.is_added) continue;
-    if (phi_inputs_[change.to]++ == 0) recast_.insert(change.to);
+    if (phi_inputs_[change.to]++ == 0) changed_kind_.insert(change.to);
   }
   for (const LinkChange& change : changes) {
     if ((change.kinds & Flow::kPhi) == 0 || change.is_added) continue;
-    if (--phi_inputs_[change.to] == 0) recast_.insert(change.to);
+    if (--phi_inputs_[change.to] == 0) changed_kind_.insert(change.to);
   }
 }
 
@@ -209,10 +210,10 @@ void Merges::follow(LinkId link) {
   const Slot from = is_input ? origins_.of(graph_.links().from(link)) : Slot{};
   const Slot to = is_input ? graph_.links().to(link) : Slot{};
   if (inputs_.from(link) == from && inputs_.to(link) == to) return;
-  if (inputs_.contains(link)) refed_.insert(inputs_.to(link));
+  if (inputs_.contains(link)) new_inputs_.insert(inputs_.to(link));
   if (!is_input) return inputs_.erase(link);
   inputs_.set(link, from, to);
-  refed_.insert(to);
+  new_inputs_.insert(to);
 }
 
 }  // namespace hlod

@@ -19,8 +19,8 @@ class Merges {
   Merges(const FlowGraph& graph, const Origins& origins) : graph_(graph), origins_(origins) {}
 
   struct Changes {
-    std::vector<Slot> revalued;  // Origins whose value is another, or of another sort.
-    std::vector<Slot> refed;     // Merges that have other values for inputs.
+    std::vector<Slot> new_values;  // Origins whose value is another, or of another sort.
+    std::vector<Slot> new_inputs;  // Merges that have other values for inputs.
   };
   // `moved` is what the origins' update returned.
   Changes update(const std::vector<LinkChange>& changes, const std::vector<Slot>& moved);
@@ -50,8 +50,8 @@ class Merges {
   uint64_t work_ = 0;
 
   // Of the update in progress.
-  IdSet<Slot> refed_;
-  IdSet<Slot> recast_;  // Origins that changed between definition, union and phi.
+  IdSet<Slot> new_inputs_;
+  IdSet<Slot> changed_kind_;  // Origins that changed between definition, union and phi.
   PagedTable<Slot, uint32_t> marks_;
 };
 

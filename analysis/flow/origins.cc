@@ -35,7 +35,7 @@ void Origins::derive(Slot slot) {
   for (; !path_.empty(); path_.pop_back()) assign(path_.back(), origin);
 }
 
-// Pushes a new origin down the tree, as far as it is news.
+// Pushes a new origin down the tree, until a slot already has it.
 void Origins::assign(Slot slot, Slot origin) {
   ++work_;
   if (origins_.get(slot) == origin) return;

@@ -6,8 +6,8 @@
 
 namespace hlod {
 
-std::vector<uint32_t> Sharing::takers(Position operand, InstructionId user) {
-  if (user != user_.id) study(user);
+std::vector<uint32_t> Sharing::reusing_outputs(Position operand, InstructionId user) {
+  if (user != user_.id) analyze(user);
   const auto found = user_.operand_numbers.find(operand.instruction);
   if (found == user_.operand_numbers.end()) return {};
   const Numbers& numbers = found->second;
@@ -16,24 +16,25 @@ std::vector<uint32_t> Sharing::takers(Position operand, InstructionId user) {
 
   const auto fitting = user_.outputs_by_shape.find(part.shape());
   if (fitting == user_.outputs_by_shape.end()) return {};
-  if (is_free_to_take(operand, numbers)) return fitting->second;
+  if (any_output_may_reuse(operand, numbers)) return fitting->second;
 
-  Nodes takers =
+  Nodes reusing_outputs =
       user_.outputs_by_overwritten_set[dataflow_.set_at(dataflow_.graph().slots().at(operand))];
   // A sort permutes each operand within the output of the same number.
   if (module_[user].opcode == Opcode::kSort && module_.uses(operand.instruction).size() == 1) {
     const Part result(module_, user);
     const Part output = module_[user].operands.size() == 1 ? result : result[numbers[0]];
-    if (output) takers.push_back(output.position().node);
+    if (output) reusing_outputs.push_back(output.position().node);
   }
-  std::erase_if(takers,
+  std::erase_if(reusing_outputs,
                 [&](uint32_t node) { return !std::ranges::binary_search(fitting->second, node); });
-  std::ranges::sort(takers);
-  takers.erase(std::unique(takers.begin(), takers.end()), takers.end());
-  return takers;
+  std::ranges::sort(reusing_outputs);
+  reusing_outputs.erase(std::unique(reusing_outputs.begin(), reusing_outputs.end()),
+                        reusing_outputs.end());
+  return reusing_outputs;
 }
 
-void Sharing::study(InstructionId user) {
+void Sharing::analyze(InstructionId user) {
   const Instruction& instruction = module_[user];
   user_ = {user};
   for (uint32_t i = 0; i < instruction.operands.size(); ++i) {
@@ -50,7 +51,7 @@ void Sharing::study(InstructionId user) {
 }
 
 // By any output of the same shape. `numbers` says where the operand stands among the user's.
-bool Sharing::is_free_to_take(Position operand, std::span<const uint32_t> numbers) {
+bool Sharing::any_output_may_reuse(Position operand, std::span<const uint32_t> numbers) {
   if (updated_operand_count(module_[user_.id]) > 0) return numbers.size() == 1 && numbers[0] == 0;
   switch (module_[user_.id].opcode) {
     case Opcode::kWhile:
@@ -59,15 +60,15 @@ bool Sharing::is_free_to_take(Position operand, std::span<const uint32_t> number
     case Opcode::kTriangularSolve:
       return numbers.size() == 1 && numbers[0] == 1;
     case Opcode::kFusion:
-      return fusion_may_take(numbers[0], operand.node);
+      return fusion_may_reuse(numbers[0], operand.node);
     case Opcode::kCall:
-      return call_may_take(operand);
+      return call_may_reuse(operand);
     default:
       return elementwise_.on_operand({user_.id, numbers[0]});
   }
 }
 
-bool Sharing::fusion_may_take(uint32_t number, uint32_t node) {
+bool Sharing::fusion_may_reuse(uint32_t number, uint32_t node) {
   const Instruction& fusion = module_[user_.id];
   const std::string_view kind = fusion.attributes.text(Attr::kKind);
   if (kind == "kLoop" || kind == "kInput") {
@@ -92,7 +93,7 @@ bool Sharing::fusion_may_take(uint32_t number, uint32_t node) {
 }
 
 // The value must go straight to an elementwise root, and nowhere else.
-bool Sharing::call_may_take(Position operand) {
+bool Sharing::call_may_reuse(Position operand) {
   const Instruction& call = module_[user_.id];
   const std::vector<ValueUse> uses = uses_of_value(dataflow_, operand);
   // The callee comes first in the text.

@@ -11,8 +11,8 @@
 
 namespace hlod {
 
-// XLA's answers, bold as they are. It remembers what it has learnt of the last user and of fused
-// computations, so it is valid until the module changes.
+// XLA's answers, the unsound ones included. It remembers what it has learnt of the last user and of
+// fused computations, so it is valid until the module changes.
 class Sharing {
  public:
   explicit Sharing(const Dataflow& dataflow)
@@ -21,7 +21,7 @@ class Sharing {
         elementwise_(module_, dataflow.graph().calls()) {}
 
   // The nodes of the user's result that may take the operand's buffer, sorted.
-  std::vector<uint32_t> takers(Position operand, InstructionId user);
+  std::vector<uint32_t> reusing_outputs(Position operand, InstructionId user);
 
  private:
   using Nodes = std::vector<uint32_t>;
@@ -33,10 +33,10 @@ class Sharing {
     absl::flat_hash_map<Slot, Nodes> outputs_by_overwritten_set;
   };
 
-  void study(InstructionId user);
-  bool is_free_to_take(Position operand, std::span<const uint32_t> numbers);
-  bool fusion_may_take(uint32_t number, uint32_t node);
-  bool call_may_take(Position operand);
+  void analyze(InstructionId user);
+  bool any_output_may_reuse(Position operand, std::span<const uint32_t> numbers);
+  bool fusion_may_reuse(uint32_t number, uint32_t node);
+  bool call_may_reuse(Position operand);
 
   const Dataflow& dataflow_;
   const Module& module_;

@@ -11,12 +11,6 @@
 namespace hlod {
 namespace {
 
-bool is_loop_condition(const Module& module, ComputationId id) {
-  return std::ranges::any_of(module.callers(id), [&](Use caller) {
-    return module[caller.user].opcode == Opcode::kWhile && caller.index == 1;
-  });
-}
-
 // As opposed to the operands that the start of an asynchronous call also holds.
 bool is_result_of_callee(const Module& module, Position position) {
   const Instruction& caller = module[position.instruction];
@@ -42,8 +36,9 @@ bool ReadOnlyValues::contains(Position value) const {
           !std::ranges::binary_search(aliased_, value));
 }
 
-BufferAccesses::BufferAccesses(const Analyses& analyses)
+BufferAccesses::BufferAccesses(const Analyses& analyses, const Places* places)
     : analyses_(analyses),
+      places_(places),
       module_(analyses.module()),
       reached_(module_),
       read_only_(module_),
@@ -56,7 +51,9 @@ void BufferAccesses::replay(Slot leader) {
     return !reached_.runs(module_.parent(value.instruction)) ||
            !has_bytes(Part::at(module_, value).shape());
   });
-  if (values.size() < 2 || !check_read_only(values)) return;
+  if (values.size() < 2) return;
+  const bool is_writable = check_read_only(values);
+  const size_t hazard_count = hazards_.size();
   accesses_.clear();
   for (const Position value : values) add_accesses(value);
   add_writes_of_callers();
@@ -75,6 +72,8 @@ void BufferAccesses::replay(Slot leader) {
       hold(access, state);
     }
   }
+  // Whatever else went wrong would follow from that.
+  if (!is_writable) hazards_.resize(hazard_count);
 }
 
 bool BufferAccesses::check_read_only(const std::vector<Position>& values) {
@@ -93,10 +92,10 @@ bool BufferAccesses::check_read_only(const std::vector<Position>& values) {
 
 void BufferAccesses::add(Access::Kind kind, InstructionId id, Position value, Use use,
                          uint32_t node) {
+  const uint64_t place = places_ != nullptr ? places_->get(id) : module_.order(id);
+  if (places_ != nullptr && place == 0) return;
   // Parameters are there from the start, and results until the end, wherever they stand.
-  const uint64_t order = kind == Access::kReceive ? 0
-                         : kind == Access::kKeep  ? UINT64_MAX
-                                                  : module_.order(id);
+  const uint64_t order = kind == Access::kReceive ? 0 : kind == Access::kKeep ? UINT64_MAX : place;
   accesses_.push_back({module_.order(module_.parent(id)), order, kind, use.index, node, id, value});
 }
 
@@ -204,7 +203,7 @@ bool BufferAccesses::can_overwrite(const Access& read, Position output) {
     return !reads_what_it_overwrites(module_, id, *pair, read.operand);
   }
   const Position operand{module_[id].operands[read.operand], read.node};
-  return std::ranges::binary_search(sharing_.takers(operand, id), output.node);
+  return std::ranges::binary_search(sharing_.reusing_outputs(operand, id), output.node);
 }
 
 }  // namespace hlod

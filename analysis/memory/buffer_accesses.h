@@ -37,11 +37,14 @@ class ReadOnlyValues {
 };
 
 // Replays the accesses to a buffer in the order of the text, one computation at a time. It visits
-// only the positions of the buffer's values and their readers. Each computation that control flow
-// leads to must have one caller.
+// only the positions of the buffer's values and their readers. The hazards are exact only if each
+// computation that control flow leads to has one caller.
 class BufferAccesses {
  public:
-  explicit BufferAccesses(const Analyses& analyses);
+  // An order to follow in place of the text's: places from 1, and 0 for what does not run.
+  using Places = SideTable<InstructionId, uint32_t>;
+
+  explicit BufferAccesses(const Analyses& analyses, const Places* places = nullptr);
 
   // `leader` names the buffer, as AliasClasses does.
   void replay(Slot leader);
@@ -84,6 +87,7 @@ class BufferAccesses {
   bool can_overwrite(const Access& read, Position output);
 
   const Analyses& analyses_;
+  const Places* places_;
   const Module& module_;
   const ReachedComputations reached_;
   const ReadOnlyValues read_only_;

@@ -7,8 +7,8 @@
 namespace hlod {
 namespace {
 
-auto first_reaching(auto& stretches, Time time) {
-  return std::ranges::lower_bound(stretches, time, {}, &Coalescer::Stretch::end);
+auto first_reaching(auto& intervals, Time time) {
+  return std::ranges::lower_bound(intervals, time, {}, &Coalescer::Interval::end);
 }
 
 }  // namespace
@@ -19,10 +19,10 @@ Coalescer::Coalescer(const Module& module, const Trace& trace)
     const TracedValue& value = trace[id];
     Buffer& buffer = buffers_[id.index];
     buffer.parent = id;
-    if (value.kind >= TracedValue::kConstant) buffer.home = id;
-    buffer.stretches.push_back({value.begin, value.end, id, id});
+    if (value.kind >= TracedValue::kConstant) buffer.pinned_by = id;
+    buffer.intervals.push_back({value.begin, value.end, id, id});
   }
-  for (const auto& [a, b] : trace.ties) merge(buffer_of(a), buffer_of(b));
+  for (const auto& [a, b] : trace.must_alias) merge(buffer_of(a), buffer_of(b));
 
   // The copies that are tried last are those that remain. So marked sorts go first, and then what
   // is deepest in loops. The module's own copies go last: where one stands, no other is needed.
@@ -47,7 +47,7 @@ void Coalescer::reuse_operands() {
       merge_unless_conflict(result, operand);
     } else if (trace_[operand].end == written && is_read_once(buffer, step_at(written))) {
       // Only this result may take it, as with a sort, so it was kept alive against the others.
-      Time& end = first_reaching(buffers_[buffer.index].stretches, written)->end;
+      Time& end = first_reaching(buffers_[buffer.index].intervals, written)->end;
       if (end != written || buffer == buffer_of(result)) continue;
       --end;
       if (merge_unless_conflict(result, operand)) ++end;
@@ -81,18 +81,19 @@ std::optional<Conflict> Coalescer::merge_unless_conflict(ValueId a, ValueId b) {
   a = buffer_of(a);
   b = buffer_of(b);
   if (a == b) return std::nullopt;
-  const bool a_has_fewer = stretches(a).size() < stretches(b).size();
-  if (auto conflict = overlap(stretches(a_has_fewer ? a : b), stretches(a_has_fewer ? b : a))) {
+  const bool a_has_fewer = intervals(a).size() < intervals(b).size();
+  if (auto conflict = overlap(intervals(a_has_fewer ? a : b), intervals(a_has_fewer ? b : a))) {
     return conflict;
   }
-  if (home(a) && home(b)) return Conflict{Conflict::kHomes, home(a), home(b)};
+  if (pinned_by(a) && pinned_by(b))
+    return Conflict{Conflict::kBothPinned, pinned_by(a), pinned_by(b)};
   merge(a, b);
   return std::nullopt;
 }
 
-std::optional<Conflict> Coalescer::overlap(const Stretches& few, const Stretches& many) const {
-  for (const Stretch& one : few) {
-    for (const Stretch* other = first_reaching(many, one.begin);
+std::optional<Conflict> Coalescer::overlap(const Intervals& few, const Intervals& many) const {
+  for (const Interval& one : few) {
+    for (const Interval* other = first_reaching(many, one.begin);
          other != many.end() && other->begin <= one.end; ++other) {
       if (trace_[one.first].content == trace_[other->first].content) continue;
       const bool one_is_held = one.begin <= other->begin;
@@ -105,16 +106,16 @@ std::optional<Conflict> Coalescer::overlap(const Stretches& few, const Stretches
 
 void Coalescer::merge(ValueId a, ValueId b) {
   if (a == b) return;
-  if (stretches(a).size() < stretches(b).size()) std::swap(a, b);
+  if (intervals(a).size() < intervals(b).size()) std::swap(a, b);
   Buffer& kept = buffers_[a.index];
   Buffer& absorbed = buffers_[b.index];
   absorbed.parent = a;
-  // Of a donated parameter and its output, the parameter is the home.
-  kept.home = std::min(kept.home, absorbed.home);
-  for (Stretch joined : absorbed.stretches) {
-    Stretch* const begin = first_reaching(kept.stretches, joined.begin);
-    Stretch* end = begin;
-    for (; end != kept.stretches.end() && end->begin <= joined.end; ++end) {
+  // Of a donated parameter and its output, the parameter counts.
+  kept.pinned_by = std::min(kept.pinned_by, absorbed.pinned_by);
+  for (Interval joined : absorbed.intervals) {
+    Interval* const begin = first_reaching(kept.intervals, joined.begin);
+    Interval* end = begin;
+    for (; end != kept.intervals.end() && end->begin <= joined.end; ++end) {
       if (std::tie(end->begin, end->first) < std::tie(joined.begin, joined.first)) {
         std::tie(joined.begin, joined.first) = std::tie(end->begin, end->first);
       }
@@ -122,9 +123,9 @@ void Coalescer::merge(ValueId a, ValueId b) {
         std::tie(joined.end, joined.last) = std::tie(end->end, end->last);
       }
     }
-    kept.stretches.insert(begin == end ? begin : kept.stretches.erase(begin, end), joined);
+    kept.intervals.insert(begin == end ? begin : kept.intervals.erase(begin, end), joined);
   }
-  absorbed.stretches.clear();
+  absorbed.intervals.clear();
 }
 
 }  // namespace hlod

@@ -11,10 +11,10 @@ namespace hlod {
 // Why the two ends of a copy cannot share a buffer.
 struct Conflict {
   enum Kind : uint8_t {
-    kLayout,   // The bytes lie differently.
-    kView,     // The source is only a part of a buffer.
-    kHomes,    // `held` and `written` are each a parameter, a constant or an output.
-    kOverlap,  // `held` is still needed when `written` is.
+    kLayout,      // The bytes lie differently.
+    kView,        // The source is only a part of a buffer.
+    kBothPinned,  // `held` and `written` are each a parameter, a constant or an output.
+    kOverlap,     // `held` is still needed when `written` is.
   };
 
   Kind kind = kOverlap;
@@ -23,12 +23,13 @@ struct Conflict {
 
 class Coalescer {
  public:
-  // A stretch of time over which a buffer holds one content: `first` begins it and `last` ends it.
-  struct Stretch {
+  // An interval of time over which a buffer holds one content: `first` begins it and `last` ends
+  // it.
+  struct Interval {
     Time begin = 0, end = 0;
     ValueId first, last;
   };
-  using Stretches = absl::InlinedVector<Stretch, 1>;  // Sorted and disjoint.
+  using Intervals = absl::InlinedVector<Interval, 1>;  // Sorted and disjoint.
 
   Coalescer(const Module& module, const Trace& trace);
 
@@ -39,19 +40,19 @@ class Coalescer {
 
   // A buffer is named by one of its values.
   ValueId buffer_of(ValueId id);
-  const Stretches& stretches(ValueId buffer) const { return buffers_[buffer.index].stretches; }
+  const Intervals& intervals(ValueId buffer) const { return buffers_[buffer.index].intervals; }
   // The parameter, constant or output that fixes where the buffer lies, or none.
-  ValueId home(ValueId buffer) const { return buffers_[buffer.index].home; }
+  ValueId pinned_by(ValueId buffer) const { return buffers_[buffer.index].pinned_by; }
 
  private:
   struct Buffer {
-    ValueId parent, home;
-    Stretches stretches;
+    ValueId parent, pinned_by;
+    Intervals intervals;
   };
 
   std::optional<Conflict> coalesce(const TracedCopy& copy);
   std::optional<Conflict> merge_unless_conflict(ValueId a, ValueId b);
-  std::optional<Conflict> overlap(const Stretches& few, const Stretches& many) const;
+  std::optional<Conflict> overlap(const Intervals& few, const Intervals& many) const;
   bool is_read_once(ValueId buffer, uint32_t step);
   void merge(ValueId a, ValueId b);
 

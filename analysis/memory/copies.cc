@@ -16,9 +16,10 @@ CopyReason layout_reason(const Shape& from, const Shape& to) {
 
 class CopyFinder {
  public:
-  explicit CopyFinder(const Analyses& analyses)
+  CopyFinder(const Analyses& analyses, std::optional<int64_t> assumed_trips)
       : module_(analyses.module()),
-        trace_(trace_module(analyses, WrittenCopies::kQuestion)),
+        trace_(trace_module(analyses, default_schedule(analyses),
+                            {.questions_copies = true, .assumed_trips = assumed_trips})),
         coalescer_(module_, trace_) {}
 
   std::vector<Copy> run() {
@@ -27,11 +28,11 @@ class CopyFinder {
       const std::optional<Conflict>& conflict = coalescer_.conflicts()[i];
       if (!conflict && traced.site.kind != CopySite::kWritten) continue;
       Copy copy{traced.site, trace_[traced.from.value].position, traced.to.shape};
-      if (conflict) blame(copy, traced, *conflict);
+      if (conflict) find_reason(copy, traced, *conflict);
       count(copy, trace_.steps[traced.step]);
     }
     for (const TraceStep& step : trace_.steps) {
-      if (step.kind == TraceStep::kRun) find_inner_copies(step);
+      if (step.kind == TraceStep::kRun) find_fused_copies(step);
     }
     std::vector<Copy> copies;
     for (const auto& [site, copy] : found_) copies.push_back(copy);
@@ -45,40 +46,43 @@ class CopyFinder {
 
  private:
   // A computation with several callers needs a copy if any of them does.
-  void count(Copy copy, const TraceStep& step) {
-    copy.executions = step.executions;
-    copy.executions_known = step.executions_known;
-    const auto [entry, is_new] = found_.try_emplace(copy.site, copy);
-    if (is_new) return;
-    Copy& known = entry->second;
-    copy.executions += known.executions;
-    copy.executions_known = copy.executions_known && known.executions_known;
+  void count(const Copy& copy, const TraceStep& step) {
+    Copy& known = found_.try_emplace(copy.site, Copy{.executions = 0}).first->second;
+    const double executions = known.executions + step.executions;
+    const InstructionId unknown_loop = known.unknown_loop ? known.unknown_loop : step.unknown_loop;
     if (known.reason == CopyReason::kNotNeeded) known = copy;
-    known.executions = copy.executions;
-    known.executions_known = copy.executions_known;
+    known.executions = executions;
+    known.unknown_loop = unknown_loop;
+    known.executions_known = !unknown_loop;
   }
 
-  // Those that are not steps of their own: within a fusion, or between a start and a done.
-  void find_inner_copies(const TraceStep& step) {
-    const Instruction& instruction = module_[step.instruction];
-    const auto note = [&](InstructionId id, const Shape& to) {
+  // A copy within a fusion moves bytes only if it changes their layout or writes an output.
+  void find_fused_copies(const TraceStep& step) {
+    const Instruction& fusion = module_[step.instruction];
+    if (fusion.opcode != Opcode::kFusion || is_plain_copy(module_, step.instruction)) return;
+    for (const InstructionId id : module_.instructions(fusion.callees[0])) {
+      if (module_[id].opcode != Opcode::kCopy || !module_[id].shape.is_array()) continue;
       const Shape& from = module_.operand(id, 0).shape;
-      Copy copy{{CopySite::kWritten, id}, {module_[id].operands[0]}, to};
-      if (from.layout() != to.layout()) copy.reason = layout_reason(from, to);
+      Copy copy{{CopySite::kWritten, id}, {module_[id].operands[0]}, module_[id].shape};
       copy.cause = step.instruction;
-      if (to.is_array()) count(copy, step);
-    };
-    if (instruction.opcode == Opcode::kCopyStart && instruction.shape.tuple_size() > 0) {
-      note(step.instruction, instruction.shape.element(0));
-    }
-    if (instruction.opcode != Opcode::kFusion) return;
-    if (found_.contains({CopySite::kWritten, step.instruction})) return;
-    for (const InstructionId id : module_.instructions(instruction.callees[0])) {
-      if (module_[id].opcode == Opcode::kCopy) note(id, module_[id].shape);
+      if (from.layout() != copy.shape.layout()) {
+        copy.reason = layout_reason(from, copy.shape);
+      } else if (is_output(id)) {
+        copy.reason = CopyReason::kFusionOutput;
+      } else {
+        continue;
+      }
+      count(copy, step);
     }
   }
 
-  void blame(Copy& copy, const TracedCopy& traced, const Conflict& conflict) const {
+  bool is_output(InstructionId id) const {
+    return module_.is_root(id) || std::ranges::any_of(module_.uses(id), [&](Use use) {
+             return module_.is_root(use.user) && module_[use.user].opcode == Opcode::kTuple;
+           });
+  }
+
+  void find_reason(Copy& copy, const TracedCopy& traced, const Conflict& conflict) const {
     const TracedValue& held = trace_[conflict.held];
     const TracedValue& written = trace_[conflict.written];
     copy.cause = written.position.instruction;
@@ -94,7 +98,7 @@ class CopyFinder {
                                                          : CopyReason::kParameterNotDonated;
       copy.cause = fixed.position.instruction;
       copy.reader = (is_read_only(held) ? written : held).position.instruction;
-    } else if (conflict.kind == Conflict::kHomes) {
+    } else if (conflict.kind == Conflict::kBothPinned) {
       const bool is_donated =
           held.kind == TracedValue::kDonated || written.kind == TracedValue::kDonated;
       copy.reason =
@@ -152,11 +156,13 @@ std::string_view name_of(CopyReason reason) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"not-needed", "changes-layout", "changes-memory-space", "parameter-not-donated", "constant",
        "read-after-update", "read-during-update", "loop-state", "branch-result",
-       "output-held-twice", "output-overwrites-parameter", "part-of-buffer"});
+       "output-held-twice", "output-overwrites-parameter", "part-of-buffer", "fusion-output"});
   return kNames[static_cast<size_t>(reason)];
 }
 
-std::vector<Copy> find_copies(const Analyses& analyses) { return CopyFinder(analyses).run(); }
+std::vector<Copy> find_copies(const Analyses& analyses, std::optional<int64_t> assumed_trips) {
+  return CopyFinder(analyses, assumed_trips).run();
+}
 
 std::string explain(const Module& module, const Copy& copy,
                     const std::function<std::string(InstructionId)>& mention) {
@@ -168,9 +174,7 @@ std::string explain(const Module& module, const Copy& copy,
                               : reader + " would write over it or return it";
   switch (copy.reason) {
     case CopyReason::kNotNeeded:
-      return copy.cause ? "not needed: it keeps the layout, within " + cause
-                        : "not needed: in this order, neither side is overwritten while the other "
-                          "is in use";
+      return "not needed: in this order, neither side is overwritten while the other is in use";
     case CopyReason::kChangesLayout:
     case CopyReason::kChangesMemorySpace: {
       const InstructionId at = copy.site.instruction;
@@ -210,6 +214,8 @@ std::string explain(const Module& module, const Copy& copy,
                          : "a donated parameter's buffer is promised to another output";
     case CopyReason::kPartOfBuffer:
       return cause + " is a view of part of a buffer, and a whole buffer is needed";
+    case CopyReason::kFusionOutput:
+      return "the fusion " + cause + " writes it as an output, which has a buffer of its own";
   }
   return {};
 }

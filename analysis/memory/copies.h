@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@ enum class CopyReason : uint8_t {
   kOutputHeldTwice,
   kOutputOverwritesParameter,
   kPartOfBuffer,
+  kFusionOutput,
 };
 std::string_view name_of(CopyReason reason);  // "read-after-update". Programs may rely on it.
 
@@ -32,6 +34,7 @@ struct Copy {
   Shape shape;      // Of the destination.
   double executions = 1;
   bool executions_known = true;
+  InstructionId unknown_loop;  // If not, one whose trip count it lacks, and counts as one.
 
   CopyReason reason = CopyReason::kNotNeeded;
   // What forces it: the writer of the buffer, or the parameter or constant that may not be written.
@@ -43,8 +46,9 @@ struct Copy {
   double total_bytes() const { return static_cast<double>(shape.byte_size()) * executions; }
 };
 
-// The costliest first. For a verified module whose analyses are current.
-std::vector<Copy> find_copies(const Analyses& analyses);
+// The costliest first. For a verified module whose analyses are current. `assumed_trips` stands for
+// each trip count that is unknown.
+std::vector<Copy> find_copies(const Analyses& analyses, std::optional<int64_t> assumed_trips = {});
 
 // The reason in plain words. `mention` names an instruction, perhaps with its line.
 std::string explain(const Module& module, const Copy& copy,

@@ -5,7 +5,7 @@
 namespace hlod {
 
 Liveness::Liveness(const Analyses& analyses)
-    : trace_(trace_module(analyses, WrittenCopies::kKeep)) {
+    : trace_(trace_module(analyses, default_schedule(analyses))) {
   for (ValueId id{0}; id.index < trace_.values.size(); ++id.index) {
     if (trace_[id].kind != TracedValue::kOutput) values_[trace_[id].position].push_back(id);
   }

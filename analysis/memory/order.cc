@@ -1,10 +1,14 @@
 #include "analysis/memory/order.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <queue>
 
 #include "analysis/flow/in_place.h"
+#include "analysis/flow/reached_computations.h"
 #include "analysis/memory/plan.h"
+#include "ir/core/side_effects.h"
 
 namespace hlod {
 namespace {
@@ -59,12 +63,17 @@ class ListScheduler {
       : module_(analyses.module()), order_(std::move(order)), ranks_(ranks), nodes_(order_.size()) {
     for (const InstructionId id : order_) link(analyses, id);
     link_results(module_.parent(order_.back()));
+    for (const InstructionId id : order_) {
+      for (const InstructionId operand : module_[id].operands) {
+        if (is_reader(id, operand)) ++node(operand).readers_left;
+      }
+    }
     for (size_t i = 1; i < effects.size(); ++i) {
       node(effects[i - 1]).next_effect = effects[i];
       ++node(effects[i]).waits_for;
     }
-    for (Node& victim : nodes_) {
-      if (victim.readers_left == 0) release_writers(victim);
+    for (Node& target : nodes_) {
+      if (target.readers_left == 0) release_writers(target);
     }
   }
 
@@ -85,10 +94,9 @@ class ListScheduler {
   enum Urgency : uint8_t { kAtOnce, kInTurn, kHeldBack, kLast };
   struct Node {
     int64_t bytes = 0, bytes_freed = 0;
-    uint32_t waits_for = 0, uses_left = 0, readers_left = 0, victims_in_use = 0;
+    uint32_t waits_for = 0, uses_left = 0, readers_left = 0, targets_in_use = 0;
     bool is_done = false, is_copy_of_result = false;
     InstructionId next_effect;
-    absl::InlinedVector<uint32_t, 2> overwritten_operands;
     absl::InlinedVector<InstructionId, 2> writers;
   };
 
@@ -100,10 +108,7 @@ class ListScheduler {
     Node& self = node(id);
     self.bytes = bytes_defined(instruction);
     self.waits_for = instruction.operands.size() + module_.control_predecessors(id).size();
-    for (const InstructionId operand : instruction.operands) {
-      ++node(operand).uses_left;
-      ++node(operand).readers_left;
-    }
+    for (const InstructionId operand : instruction.operands) ++node(operand).uses_left;
     for (const InPlacePair& pair : analyses.in_place().pairs(id)) {
       if (pair.operand_node == 0) overwrite(id, instruction.operands[pair.operand]);
     }
@@ -124,9 +129,9 @@ class ListScheduler {
       node(result).is_copy_of_result =
           module_[result].opcode == Opcode::kCopy && node(result).uses_left <= 1;
     }
-    const auto replaces = [&](size_t index, InstructionId victim) {
-      if (index < results.size() && victim && is_live(victim) && node(results[index]).bytes > 0) {
-        overwrite(results[index], victim);
+    const auto replaces = [&](size_t index, InstructionId target) {
+      if (index < results.size() && target && is_live(target) && node(results[index]).bytes > 0) {
+        overwrite(results[index], target);
       }
     };
     if (computation == module_.entry()) {
@@ -136,45 +141,37 @@ class ListScheduler {
       }
     }
     const InstructionId state = module_.parameter(computation, 0);
-    const bool is_body = std::ranges::any_of(module_.callers(computation), [&](Use call) {
-      return module_[call.user].opcode == Opcode::kWhile && call.index == 0;
-    });
-    if (!is_body || !is_tuple || !state) return;
+    if (!is_tuple || !state || !is_loop_body(module_, computation)) return;
     for (const Use use : module_.uses(state)) {
       if (module_[use.user].opcode != Opcode::kGetTupleElement) continue;
       replaces(module_[use.user].attributes.integer(Attr::kIndex), use.user);
     }
   }
 
-  // The writer's own reading of its victim does not hold it back.
-  void overwrite(InstructionId writer, InstructionId victim) {
-    node(victim).writers.push_back(writer);
-    ++node(writer).victims_in_use;
-    const auto& operands = module_[writer].operands;
-    for (uint32_t i = 0; i < operands.size(); ++i) {
-      if (operands[i] != victim || is_overwritten(node(writer), i)) continue;
-      node(writer).overwritten_operands.push_back(i);
-      --node(victim).readers_left;
-    }
+  // The writer's own reading of what it overwrites does not hold it back.
+  void overwrite(InstructionId writer, InstructionId target) {
+    node(target).writers.push_back(writer);
+    ++node(writer).targets_in_use;
+    overwrites_.insert({writer, target});
   }
 
-  static bool is_overwritten(const Node& user, uint32_t operand) {
-    return std::ranges::count(user.overwritten_operands, operand) > 0;
+  bool is_reader(InstructionId user, InstructionId operand) const {
+    return !overwrites_.contains({user, operand});
   }
 
   void offer(InstructionId id) {
     const Node& self = node(id);
     if (self.waits_for > 0 || self.is_done) return;
     const Urgency urgency = self.is_copy_of_result           ? kLast
-                            : self.victims_in_use > 0        ? kHeldBack
+                            : self.targets_in_use > 0        ? kHeldBack
                             : self.bytes_freed >= self.bytes ? kAtOnce
                                                              : kInTurn;
     ready_.emplace(urgency, ranks_.get(id) - 1);
   }
 
-  void release_writers(Node& victim) {
-    for (const InstructionId writer : victim.writers) {
-      if (--node(writer).victims_in_use == 0) offer(writer);
+  void release_writers(Node& target) {
+    for (const InstructionId writer : target.writers) {
+      if (--node(writer).targets_in_use == 0) offer(writer);
     }
   }
 
@@ -188,11 +185,10 @@ class ListScheduler {
   }
 
   void finish(InstructionId id) {
-    const auto& operands = module_[id].operands;
-    for (uint32_t i = 0; i < operands.size(); ++i) {
-      Node& operand = node(operands[i]);
-      if (--operand.uses_left == 1) credit_last_user(operands[i]);
-      if (!is_overwritten(node(id), i) && --operand.readers_left == 0) release_writers(operand);
+    for (const InstructionId operand : module_[id].operands) {
+      Node& used = node(operand);
+      if (--used.uses_left == 1) credit_last_user(operand);
+      if (is_reader(id, operand) && --used.readers_left == 0) release_writers(used);
     }
     const auto unblock = [&](InstructionId later) {
       if (later && is_live(later) && --node(later).waits_for == 0) offer(later);
@@ -209,29 +205,33 @@ class ListScheduler {
   std::vector<InstructionId> order_;
   const Ranks& ranks_;
   std::vector<Node> nodes_;
+  absl::flat_hash_set<std::pair<InstructionId, InstructionId>> overwrites_;  // Writer and target.
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> ready_;
 };
 
 }  // namespace
 
-ExecutionOrder::ExecutionOrder(const Analyses& analyses)
-    : analyses_(analyses),
-      effects_(analyses.module()),
-      orders_(analyses.module().computation_capacity()) {}
-
-const std::vector<InstructionId>& ExecutionOrder::of(ComputationId id) {
-  const Module& module = analyses_.module();
-  std::vector<InstructionId>& order = orders_[id.index];
-  if (!order.empty()) return order;
-  const auto all = module.instructions(id);
-  if (module.header().is_scheduled) return order = {all.begin(), all.end()};
-
-  std::vector<InstructionId> effects;
-  std::copy_if(all.begin(), all.end(), std::back_inserter(effects),
-               [&](InstructionId instruction) { return effects_.of(module[instruction]); });
-  std::vector<InstructionId> goals = effects;
-  goals.push_back(module[id].root);
-  return order = ListScheduler(analyses_, post_order(module, goals, ranks_), ranks_, effects).run();
+Schedule default_schedule(const Analyses& analyses) {
+  const Module& module = analyses.module();
+  const ReachedComputations reached(module);
+  SideEffects side_effects(module);
+  Ranks ranks;
+  Schedule schedule;
+  for (const ComputationId id : module.computations()) {
+    if (!reached.runs(id) || !module[id].root) continue;
+    const auto all = module.instructions(id);
+    if (module.header().is_scheduled) {
+      schedule[id].assign(all.begin(), all.end());
+      continue;
+    }
+    std::vector<InstructionId> effects;
+    std::copy_if(all.begin(), all.end(), std::back_inserter(effects),
+                 [&](InstructionId each) { return side_effects.of(module[each]); });
+    std::vector<InstructionId> goals = effects;
+    goals.push_back(module[id].root);
+    schedule[id] = ListScheduler(analyses, post_order(module, goals, ranks), ranks, effects).run();
+  }
+  return schedule;
 }
 
 }  // namespace hlod

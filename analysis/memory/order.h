@@ -3,24 +3,15 @@
 #include <vector>
 
 #include "analysis/flow/analyses.h"
-#include "ir/core/side_effects.h"
+#include "support/id.h"
 
 namespace hlod {
 
-// The order in which each computation's instructions run: the schedule, if the module has one.
-// Otherwise one that keeps little alive and leaves out dead code. It follows from the graph, not
-// from the text, except that side effects keep their order.
-class ExecutionOrder {
- public:
-  explicit ExecutionOrder(const Analyses& analyses);
+// The order of instructions in each computation that control flow leads to. Others have none.
+using Schedule = SideTable<ComputationId, std::vector<InstructionId>>;
 
-  const std::vector<InstructionId>& of(ComputationId id);
-
- private:
-  const Analyses& analyses_;
-  SideEffects effects_;
-  std::vector<std::vector<InstructionId>> orders_;
-  SideTable<InstructionId, uint32_t> ranks_;
-};
+// The module's own, if it has one. Otherwise one that needs few copies and leaves out dead code. It
+// follows from the graph, not from the text, except that side effects keep their order.
+Schedule default_schedule(const Analyses& analyses);
 
 }  // namespace hlod

@@ -173,19 +173,19 @@ int64_t place_by_time(MemoryPlan& plan, std::vector<uint32_t> buffers) {
 
 }  // namespace
 
-std::vector<uint32_t> lodge_in_outputs(MemoryPlan& plan, std::span<const uint32_t> outputs,
-                                       std::vector<uint32_t> temporaries) {
-  std::vector<uint32_t> hosts(outputs.begin(), outputs.end());
-  sort_largest_first(plan, hosts);
+std::vector<uint32_t> place_in_idle_outputs(MemoryPlan& plan, std::span<const uint32_t> outputs,
+                                            std::vector<uint32_t> temporaries) {
+  std::vector<uint32_t> largest_first(outputs.begin(), outputs.end());
+  sort_largest_first(plan, largest_first);
   sort_largest_first(plan, temporaries);
   IdleTimes idle(plan.steps.size());
-  auto host = hosts.begin();
+  auto next = largest_first.begin();
   std::erase_if(temporaries, [&](uint32_t i) {
     PlannedBuffer& buffer = plan.buffers[i];
-    for (; host != hosts.end() && plan.buffers[*host].bytes >= buffer.bytes; ++host) {
+    for (; next != largest_first.end() && plan.buffers[*next].bytes >= buffer.bytes; ++next) {
       uint32_t idle_from = 0;
-      for (const Lifetime& lifetime : plan.buffers[*host].lifetimes) {
-        idle.add({lifetime.begin, idle_from, plan.buffers[*host].allocation});
+      for (const Lifetime& lifetime : plan.buffers[*next].lifetimes) {
+        idle.add({lifetime.begin, idle_from, plan.buffers[*next].allocation});
         idle_from = lifetime.end + 1;
       }
     }

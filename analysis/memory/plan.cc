@@ -1,16 +1,18 @@
 #include "analysis/memory/plan.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace hlod {
 namespace {
 
 __extension__ using WideInt = __int128;
 
-std::vector<int64_t> live_bytes(const MemoryPlan& plan, bool only_arenas) {
+std::vector<int64_t> live_bytes(const MemoryPlan& plan, auto counts) {
   std::vector<WideInt> changes(plan.steps.size() + 1);
   for (const PlannedBuffer& buffer : plan.buffers) {
-    if (only_arenas && !plan.allocations[buffer.allocation].is_arena) continue;
+    if (!counts(plan.allocations[buffer.allocation])) continue;
     for (const Lifetime& lifetime : buffer.lifetimes) {
       changes[lifetime.begin] += buffer.bytes;
       changes[lifetime.end + 1] -= buffer.bytes;
@@ -22,6 +24,41 @@ std::vector<int64_t> live_bytes(const MemoryPlan& plan, bool only_arenas) {
     live.push_back(static_cast<int64_t>(std::min<WideInt>(sum, kMostBytes)));
   }
   return live;
+}
+
+bool is_on_device(const Allocation& allocation) { return !is_host_memory(allocation.memory_space); }
+
+// In one pass over the buffers, however many spaces there are.
+std::vector<SpaceProfile> spaces_of(const MemoryPlan& plan) {
+  std::map<int64_t, SpaceProfile> spaces;
+  for (const Allocation& allocation : plan.allocations) {
+    const int64_t number = allocation.memory_space;
+    SpaceProfile& space =
+        spaces.try_emplace(number, SpaceProfile{number, is_host_memory(number)}).first->second;
+    space.total_bytes = add_bytes(space.total_bytes, allocation.bytes);
+    if (allocation.is_arena) {
+      space.temporary_bytes = add_bytes(space.temporary_bytes, allocation.bytes);
+    }
+  }
+  std::vector<std::tuple<int64_t, uint32_t, int64_t>> changes;  // Space, step and bytes.
+  for (const PlannedBuffer& buffer : plan.buffers) {
+    const int64_t space = plan.allocations[buffer.allocation].memory_space;
+    for (const Lifetime& lifetime : buffer.lifetimes) {
+      changes.emplace_back(space, lifetime.begin, buffer.bytes);
+      changes.emplace_back(space, lifetime.end + 1, -buffer.bytes);
+    }
+  }
+  std::ranges::sort(changes);
+  WideInt live = 0;
+  for (const auto& [space, step, bytes] : changes) {
+    live += bytes;
+    int64_t& peak = spaces[space].peak_bytes;
+    peak = static_cast<int64_t>(std::clamp<WideInt>(live, peak, kMostBytes));
+  }
+  std::vector<SpaceProfile> list;
+  list.reserve(spaces.size());
+  for (const auto& [number, space] : spaces) list.push_back(space);
+  return list;
 }
 
 }  // namespace
@@ -38,27 +75,36 @@ void PlannedBuffer::add(Lifetime lifetime) {
   lifetimes.push_back(lifetime);
 }
 
-MemoryProfile profile_of(const MemoryPlan& plan) {
-  MemoryProfile profile;
+MemoryTotals totals_of(const MemoryPlan& plan) {
+  MemoryTotals totals;
   for (const Allocation& allocation : plan.allocations) {
     const auto count = [&](int64_t& total, bool belongs) {
-      if (belongs) total = add_bytes(total, allocation.bytes);
+      if (belongs && is_on_device(allocation)) total = add_bytes(total, allocation.bytes);
     };
-    count(profile.argument_bytes, allocation.is_parameter);
-    count(profile.output_bytes, allocation.is_output);
-    count(profile.aliased_bytes, allocation.is_parameter && allocation.is_output);
-    count(profile.constant_bytes, allocation.is_constant);
-    count(profile.temporary_bytes, allocation.is_arena);
-    count(profile.total_bytes, true);
+    count(totals.argument_bytes, allocation.is_parameter);
+    count(totals.output_bytes, allocation.is_output);
+    count(totals.aliased_bytes, allocation.is_parameter && allocation.is_output);
+    count(totals.constant_bytes, allocation.is_constant);
+    count(totals.temporary_bytes, allocation.is_arena);
+    count(totals.total_bytes, true);
   }
+  return totals;
+}
+
+MemoryProfile profile_of(const MemoryPlan& plan) {
+  MemoryProfile profile{totals_of(plan)};
+  profile.spaces = spaces_of(plan);
   if (plan.steps.empty()) return profile;
 
-  profile.lower_bound_bytes = std::ranges::max(live_bytes(plan, true));
-  profile.live_bytes = live_bytes(plan, false);
+  profile.lower_bound_bytes = std::ranges::max(live_bytes(plan, [](const Allocation& allocation) {
+    return allocation.is_arena && is_on_device(allocation);
+  }));
+  profile.live_bytes = live_bytes(plan, is_on_device);
   const auto peak = std::ranges::max_element(profile.live_bytes);
   profile.peak_bytes = *peak;
   profile.peak_step = peak - profile.live_bytes.begin();
   for (uint32_t i = 0; i < plan.buffers.size(); ++i) {
+    if (!is_on_device(plan.allocations[plan.buffers[i].allocation])) continue;
     for (const Lifetime& lifetime : plan.buffers[i].lifetimes) {
       if (lifetime.begin <= profile.peak_step && profile.peak_step <= lifetime.end) {
         profile.at_peak.push_back({i, lifetime});

@@ -15,12 +15,16 @@ inline constexpr int64_t kBufferAlignment = 64;
 inline constexpr int64_t kMostBytes = int64_t{1} << 61;
 inline int64_t add_bytes(int64_t a, int64_t b) { return std::min(a + b, kMostBytes); }
 
+// XLA's numbers for the pinned and the unpinned memory of the host. All others are the device's.
+inline bool is_host_memory(int64_t memory_space) { return memory_space == 5 || memory_space == 6; }
+
 struct Allocation {
   // A donated parameter that comes back as an output is both.
   bool is_parameter = false, is_output = false, is_constant = false;
   bool is_arena = false;  // The temporaries of one memory space.
   int64_t bytes = 0;
   int64_t memory_space = 0;
+  int64_t number = 0;  // As XLA's dump has it, or else its place in the plan.
 };
 
 // The steps, both included, during which a buffer holds one value.
@@ -52,26 +56,38 @@ struct MemoryPlan {
 };
 
 // For a verified module whose analyses are current. It allows for the copies that the module
-// needs and does not have.
+// needs and does not have. Without a schedule, it takes the order that scheduler.h finds.
 MemoryPlan plan_memory(const Analyses& analyses);
 
-// What follows from a plan.
-struct MemoryProfile {
+// The sizes of a plan's allocations on the device.
+struct MemoryTotals {
+  int64_t argument_bytes = 0, output_bytes = 0, aliased_bytes = 0, constant_bytes = 0;
+  int64_t temporary_bytes = 0;
+  int64_t total_bytes = 0;
+};
+MemoryTotals totals_of(const MemoryPlan& plan);
+
+struct SpaceProfile {
+  int64_t memory_space = 0;
+  bool is_host = false;
+  int64_t total_bytes = 0, temporary_bytes = 0, peak_bytes = 0;
+};
+
+// What follows from a plan. All but `spaces` leaves out the memory of the host.
+struct MemoryProfile : MemoryTotals {
   struct Occupant {
     uint32_t buffer = 0;
     Lifetime lifetime;
   };
 
-  int64_t argument_bytes = 0, output_bytes = 0, aliased_bytes = 0, constant_bytes = 0;
-  int64_t temporary_bytes = 0;
-  int64_t total_bytes = 0;  // Of all allocations.
   // The most that is alive at once in the arenas. No packing of them can be smaller.
   int64_t lower_bound_bytes = 0;
 
   std::vector<int64_t> live_bytes;  // By step, in all allocations.
   int64_t peak_bytes = 0;
   uint32_t peak_step = 0;
-  std::vector<Occupant> at_peak;  // Largest first.
+  std::vector<Occupant> at_peak;     // Largest first.
+  std::vector<SpaceProfile> spaces;  // By number.
 };
 MemoryProfile profile_of(const MemoryPlan& plan);
 

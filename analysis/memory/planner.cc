@@ -6,6 +6,7 @@
 
 #include "analysis/memory/coalescer.h"
 #include "analysis/memory/packing.h"
+#include "analysis/memory/scheduler.h"
 
 namespace hlod {
 namespace {
@@ -30,9 +31,9 @@ std::vector<UnusedDonation> unused_donations(const Module& module, const Trace& 
 
 }  // namespace
 
-ExecutablePlan plan_execution(const Analyses& analyses) {
+ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule) {
   const Module& module = analyses.module();
-  ExecutablePlan result{trace_module(analyses, WrittenCopies::kKeep)};
+  ExecutablePlan result{trace_module(analyses, schedule)};
   const Trace& trace = result.trace;
   MemoryPlan& plan = result.plan;
   for (const TraceStep& step : trace.steps) plan.steps.push_back(step.instruction);
@@ -50,19 +51,19 @@ ExecutablePlan plan_execution(const Analyses& analyses) {
     if (coalescer.buffer_of(id) != id) continue;
     const uint32_t number = result.buffer_of_value[id.index] = plan.buffers.size();
     PlannedBuffer& buffer = plan.buffers.emplace_back();
-    for (const Coalescer::Stretch& stretch : coalescer.stretches(id)) {
-      buffer.bytes = std::max(buffer.bytes, trace[stretch.first].bytes);
-      buffer.add({step_at(stretch.begin), step_at(stretch.end), trace[stretch.first].position});
+    for (const Coalescer::Interval& interval : coalescer.intervals(id)) {
+      buffer.bytes = std::max(buffer.bytes, trace[interval.first].bytes);
+      buffer.add({step_at(interval.begin), step_at(interval.end), trace[interval.first].position});
     }
     const auto [instruction, node] = trace[id].position;
     const int64_t space = module[instruction].shape.subshape(node).layout().memory_space;
-    const ValueId home = coalescer.home(id);
-    if (!home) {
+    const ValueId pinned_by = coalescer.pinned_by(id);
+    if (!pinned_by) {
       spaces[space].temporaries.push_back(number);
       continue;
     }
     if (holds_output[id.index]) spaces[space].outputs.push_back(number);
-    const TracedValue::Kind kind = trace[home].kind;
+    const TracedValue::Kind kind = trace[pinned_by].kind;
     buffer.allocation = plan.allocations.size();
     plan.allocations.push_back(
         {.is_parameter = kind == TracedValue::kParameter || kind == TracedValue::kDonated,
@@ -77,13 +78,22 @@ ExecutablePlan plan_execution(const Analyses& analyses) {
 
   for (auto& [number, space] : spaces) {
     const std::vector<uint32_t> rest =
-        lodge_in_outputs(plan, space.outputs, std::move(space.temporaries));
+        place_in_idle_outputs(plan, space.outputs, std::move(space.temporaries));
     if (rest.empty()) continue;
     for (const uint32_t i : rest) plan.buffers[i].allocation = plan.allocations.size();
     plan.allocations.push_back(
         {.is_arena = true, .bytes = pack_arena(plan, rest), .memory_space = number});
   }
+  for (size_t i = 0; i < plan.allocations.size(); ++i) {
+    plan.allocations[i].number = static_cast<int64_t>(i);
+  }
   return result;
+}
+
+ExecutablePlan plan_execution(const Analyses& analyses) {
+  return analyses.module().header().is_scheduled
+             ? plan_execution(analyses, default_schedule(analyses))
+             : frugal_schedule(analyses).plan;
 }
 
 MemoryPlan plan_memory(const Analyses& analyses) { return plan_execution(analyses).plan; }

@@ -14,6 +14,8 @@ struct ExecutablePlan {
   std::vector<uint32_t> buffer_of_value;
 };
 
+ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule);
+// In the module's schedule or, without one, in the order that scheduler.h finds.
 ExecutablePlan plan_execution(const Analyses& analyses);
 
 }  // namespace hlod

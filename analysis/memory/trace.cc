@@ -10,8 +10,25 @@ namespace {
 // Sharing is looked for pair by pair, which is not worth it for an operation with more results.
 constexpr size_t kMostResultsToShare = 16;
 
+// Some backends reduce in place. One that cannot has put a copy next to it by the time that it
+// schedules.
+bool reduces_in_place(const Module& module, InstructionId id) {
+  const auto is_copy = [&](InstructionId other) { return module[other].opcode == Opcode::kCopy; };
+  const auto is_copied = [&](InstructionId value) {
+    return std::ranges::any_of(module.uses(value), [&](Use use) { return is_copy(use.user); });
+  };
+  return module[id].opcode == Opcode::kAllReduce && module.header().is_scheduled &&
+         std::ranges::none_of(module[id].operands, is_copy) && !is_copied(id) &&
+         std::ranges::none_of(module.uses(id), [&](Use use) {
+           return module[use.user].opcode == Opcode::kGetTupleElement && is_copied(use.user);
+         });
+}
+
+}  // namespace
+
 bool is_plain_copy(const Module& module, InstructionId id) {
   const Instruction& instruction = module[id];
+  if (instruction.opcode == Opcode::kCopyStart) return module.operand(id, 0).shape.is_array();
   if (instruction.opcode != Opcode::kFusion) return instruction.opcode == Opcode::kCopy;
   const InstructionId root = module[instruction.callees[0]].root;
   return instruction.operands.size() == 1 && instruction.shape.is_array() &&
@@ -19,10 +36,8 @@ bool is_plain_copy(const Module& module, InstructionId id) {
          module.operand(root, 0).opcode == Opcode::kParameter;
 }
 
-}  // namespace
-
-Trace trace_module(const Analyses& analyses, WrittenCopies written) {
-  return Tracer(analyses, written).run();
+Trace trace_module(const Analyses& analyses, const Schedule& schedule, TraceOptions options) {
+  return Tracer(analyses, schedule, options).run();
 }
 
 void Tracer::trace(InstructionId id) {
@@ -83,18 +98,9 @@ void Tracer::trace_constant(InstructionId id) {
 }
 
 void Tracer::forward(InstructionId id, Range result) {
-  flows_.clear();
-  append_flows(module_, analyses_.call_graph(), id, flows_);
-  for (const Flow& flow : flows_) {
-    const InstructionId source = flow.from.instruction;
-    if ((flow.kinds & (Flow::kValue | Flow::kMerge)) != Flow::kValue || flow.to.instruction != id ||
-        !source || module_.parent(source) != module_.parent(id)) {
-      continue;
-    }
-    for (uint32_t i = 0; i < flow.count; ++i) {
-      reference(result, flow.to.node + i) = reference(held_.get(source), flow.from.node + i);
-    }
-  }
+  for_each_forwarded(module_, analyses_.call_graph(), id, [&](Position from, uint32_t node) {
+    reference(result, node) = reference(held_.get(from.instruction), from.node);
+  });
 }
 
 void Tracer::trace_operation(InstructionId id) {
@@ -123,9 +129,13 @@ void Tracer::trace_operation(InstructionId id) {
   }
 
   for (const Reference& input : trace_.at(trace_.steps.back().inputs)) read(input, kReadPhase, id);
-  const bool is_questioned = written_ == WrittenCopies::kQuestion && is_plain_copy(module_, id);
+  const bool is_questioned = options_.questions_copies && is_plain_copy(module_, id);
   if (is_questioned && !fresh_nodes.empty()) {
-    copy({CopySite::kWritten, id}, reference(inputs[0], 0), reference(result, 0), id);
+    copy({CopySite::kWritten, id}, reference(inputs[0], 0), reference(result, fresh_nodes[0]), id);
+  }
+  if (reduces_in_place(module_, id)) {
+    for (const Range input : inputs) reference(input, 0).is_consumed = true;
+    return;
   }
   const bool may_share =
       !is_questioned && pairs.empty() && fresh_nodes.size() <= kMostResultsToShare;
@@ -153,7 +163,7 @@ void Tracer::update_in_place(InstructionId id, std::span<const InPlacePair> pair
     Reference before = define({id, pair.output}, reinterprets ? from.shape : output.shape,
                               TracedValue::kUpdated, kCopyPhase);
     copy({CopySite::kOperand, id, pair.operand, pair.operand_node}, from, before, id);
-    trace_.ties.emplace_back(before.value, output.value);
+    trace_.must_alias.emplace_back(before.value, output.value);
     if (!reads_what_it_overwrites(module_, id, pair)) {
       before.is_consumed = true;
       reference(inputs[pair.operand], pair.operand_node) = std::move(before);
@@ -167,10 +177,12 @@ bool Tracer::offer_buffer(InstructionId id, uint32_t operand, Reference& input,
                           std::span<const uint32_t> fresh_nodes, Range result) {
   if (!input.value || input.view || input.shape != module_.operand(id, operand).shape) return false;
   bool all_may = true;
+  std::optional<std::vector<uint32_t>> reusing;
   for (const uint32_t node : fresh_nodes) {
     const ValueId output = reference(result, node).value;
     if (value(output).bytes != value(input.value).bytes) continue;
-    const bool may = analyses_.can_share({module_[id].operands[operand]}, {id, node});
+    if (!reusing) reusing = sharing_.reusing_outputs({module_[id].operands[operand]}, id);
+    const bool may = std::ranges::binary_search(*reusing, node);
     if (may) trace_.reuses.emplace_back(output, input.value);
     input.is_consumed = input.is_consumed || may;
     all_may = all_may && may;
@@ -251,10 +263,10 @@ void Tracer::copy_all(CopySite site, Range from, Range to) {
   }
 }
 
-void Tracer::tie_all(Range a, Range b) {
+void Tracer::alias_all(Range a, Range b) {
   for (uint32_t node = 0; node < a.end - a.begin; ++node) {
     const ValueId first = reference(a, node).value, second = reference(b, node).value;
-    if (first && second) trace_.ties.emplace_back(first, second);
+    if (first && second) trace_.must_alias.emplace_back(first, second);
   }
 }
 

@@ -1,4 +1,4 @@
-// A module laid out on one line of time, with the life of every array.
+// A module's flattened schedule, with the live range of every array.
 //
 // Each call, loop and branch is expanded where it is called, so a computation with two callers has
 // two sets of values. Wherever two values ought to lie in one buffer, as around an in-place update
@@ -6,10 +6,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "analysis/flow/analyses.h"
+#include "analysis/memory/order.h"
 
 namespace hlod {
 
@@ -21,7 +23,7 @@ using Time = uint32_t;
 inline Time time_of(uint32_t step, Phase phase) { return step * kPhaseCount + phase; }
 inline uint32_t step_at(Time time) { return time / kPhaseCount; }
 
-// An array, for one unbroken stretch of time.
+// An array, for one unbroken interval of time.
 struct TracedValue {
   enum Kind : uint8_t {
     kResult,
@@ -97,8 +99,8 @@ struct TraceStep {
   Range inputs, outputs;
   Range copies;
   uint32_t loop_depth = 0;
-  double executions = 1;  // The product of the trip counts around it, where known.
-  bool executions_known = true;
+  double executions = 1;       // The product of the trip counts around it, where known.
+  InstructionId unknown_loop;  // The outermost one around it whose count is not.
 };
 
 struct Trace {
@@ -112,7 +114,7 @@ struct Trace {
   std::vector<Reference> references;
   std::vector<TracedCopy> copies;
   std::vector<uint32_t> branch_starts;
-  std::vector<std::pair<ValueId, ValueId>> ties;  // In one buffer, with never a copy between.
+  std::vector<std::pair<ValueId, ValueId>> must_alias;  // With never a copy between.
   // A result, and an operand whose buffer it may take.
   std::vector<std::pair<ValueId, ValueId>> reuses;
   TraceStep::Range arguments, results;  // The entry's, node by node.
@@ -122,13 +124,18 @@ struct Trace {
   std::vector<Position> unmatched_donors;
 };
 
-enum class WrittenCopies : uint8_t {
-  kKeep,      // They are operations like any other.
-  kQuestion,  // They are among `Trace::copies`, to be dropped if nothing needs them.
+// A copy of one array, be it asynchronous or wrapped in a fusion.
+bool is_plain_copy(const Module& module, InstructionId id);
+
+struct TraceOptions {
+  // Whether the module's own copies are among `Trace::copies`, to be dropped if nothing needs them.
+  // Otherwise they are operations like any other.
+  bool questions_copies = false;
+  std::optional<int64_t> assumed_trips;  // For loops whose trip count is unknown.
 };
 
 // For a verified module whose analyses are current. Throws Error if the calls nest too deep or
 // expand too far.
-Trace trace_module(const Analyses& analyses, WrittenCopies written);
+Trace trace_module(const Analyses& analyses, const Schedule& schedule, TraceOptions options = {});
 
 }  // namespace hlod

@@ -108,7 +108,7 @@ void Tracer::return_results(Range root) {
     if (!input || !output) continue;
     const ValueId given = trace_.references[starts[alias.operand] + *input].value;
     const ValueId returned = reference(trace_.results, *output).value;
-    if (given && returned) trace_.ties.emplace_back(given, returned);
+    if (given && returned) trace_.must_alias.emplace_back(given, returned);
   }
 }
 
@@ -129,7 +129,7 @@ Tracer::Range Tracer::trace_body(ComputationId computation, std::span<const Rang
     require_fit(arguments[i], {0, module_[parameters[i]].shape.node_count()}, parameters[i]);
     held_[parameters[i]] = arguments[i];
   }
-  for (const InstructionId id : order_.of(computation)) {
+  for (const InstructionId id : schedule_.get(computation)) {
     trace(id);
     trace_.finishes.emplace_back(id, step());
   }
@@ -157,16 +157,20 @@ void Tracer::trace_loop(InstructionId id) {
   const Range current = define_all(id, TracedValue::kLoopState, kWritePhase);
 
   const TraceStep outside = context_;
-  const std::optional<int64_t> trips = trip_count(module_, id);
+  std::optional<int64_t> trips = trip_count(module_, id);
+  if (!trips) trips = options_.assumed_trips;
+  const auto repeat = [&](double times) {
+    context_.executions = std::min(outside.executions * times, 1e18);
+  };
   ++context_.loop_depth;
-  context_.executions =
-      std::min(context_.executions * static_cast<double>(trips.value_or(1)), 1e18);
-  context_.executions_known = context_.executions_known && trips;
+  if (!trips && !context_.unknown_loop) context_.unknown_loop = id;
+  if (trips) repeat(static_cast<double>(*trips) + 1);
   const uint32_t head = step() + 1;
-  const Range verdict = trace_body(loop.while_condition(), {&current, 1});
-  add_step(TraceStep::kTest, id).inputs = verdict;
+  const Range predicate = trace_body(loop.while_condition(), {&current, 1});
+  if (trips) repeat(static_cast<double>(*trips));
+  add_step(TraceStep::kTest, id).inputs = predicate;
   const uint32_t test = step();
-  read(reference(verdict, 0), kReadPhase, id);
+  read(reference(predicate, 0), kReadPhase, id);
   const Range own = define_all(body_parameter, TracedValue::kResult, kCopyPhase);
   copy_all({CopySite::kParameter, body_parameter}, current, own);
   const Range result = trace_body(loop.while_body(), {&own, 1});
@@ -178,7 +182,7 @@ void Tracer::trace_loop(InstructionId id) {
   add_step(TraceStep::kPass, id);
   trace_.steps[test].target = step();
   const Range last = held_[id] = define_all(id, TracedValue::kLoopState, kCopyPhase);
-  for (const Range other : {current, next, last}) tie_all(initial, other);
+  for (const Range other : {current, next, last}) alias_all(initial, other);
   for (uint32_t node = 0; node < loop.shape.node_count(); ++node) {
     const ValueId seen = reference(current, node).value;
     if (!seen || content(reference(next, node).value) != seen) continue;
@@ -220,9 +224,9 @@ void Tracer::trace_conditional(InstructionId id) {
       TracedValue own = value(passed);
       own.kind = TracedValue::kResult;
       own.begin = own.end = own.end_without_views = now(kCopyPhase);
-      trace_.ties.emplace_back(passed, ValueId{static_cast<uint32_t>(trace_.values.size())});
+      trace_.must_alias.emplace_back(passed, ValueId{static_cast<uint32_t>(trace_.values.size())});
       trace_.values.push_back(own);
-      passed = trace_.ties.back().second;
+      passed = trace_.must_alias.back().second;
     }
     const Range result = trace_body(branches[i], {&argument, 1});
     add_step(TraceStep::kJump, id);
@@ -234,7 +238,7 @@ void Tracer::trace_conditional(InstructionId id) {
   const Range merged = held_[id] = define_all(id, TracedValue::kBranchResult, kCopyPhase);
   for (const auto& [end, result] : ends) {
     trace_.steps[end].target = step();
-    tie_all(merged, result);
+    alias_all(merged, result);
   }
   for (uint32_t node = 0; node < merged.end - merged.begin; ++node) {
     if (!reference(merged, node).value) continue;

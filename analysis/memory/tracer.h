@@ -5,6 +5,7 @@
 
 #include "analysis/flow/forwarding.h"
 #include "analysis/flow/in_place.h"
+#include "analysis/flow/sharing.h"
 #include "analysis/memory/order.h"
 #include "analysis/memory/trace.h"
 
@@ -12,8 +13,12 @@ namespace hlod {
 
 class Tracer {
  public:
-  Tracer(const Analyses& analyses, WrittenCopies written)
-      : module_(analyses.module()), analyses_(analyses), written_(written), order_(analyses) {}
+  Tracer(const Analyses& analyses, const Schedule& schedule, TraceOptions options)
+      : module_(analyses.module()),
+        analyses_(analyses),
+        schedule_(schedule),
+        options_(options),
+        sharing_(analyses.dataflow()) {}
 
   Trace run();
 
@@ -54,18 +59,18 @@ class Tracer {
   void read(const Reference& reference, Phase phase, InstructionId reader);
   void copy(CopySite site, Reference from, Reference to, InstructionId reader);
   void copy_all(CopySite site, Range from, Range to);
-  void tie_all(Range a, Range b);
+  void alias_all(Range a, Range b);
   ValueId content(ValueId id);
   void require_fit(Range a, Range b, InstructionId where) const;
 
   const Module& module_;
   const Analyses& analyses_;
-  WrittenCopies written_;
-  ExecutionOrder order_;
+  const Schedule& schedule_;
+  const TraceOptions options_;
+  Sharing sharing_;
   Trace trace_;
   SideTable<InstructionId, Range> held_;  // In the expansion that is being traced.
   absl::flat_hash_map<InstructionId, Range> constants_;
-  std::vector<Flow> flows_;
   TraceStep context_;  // Lends new steps their depth and executions.
   int call_depth_ = 0;
 };

@@ -104,14 +104,13 @@ class ActionList {
 
   void add_hint_fixes(const Excerpt& excerpt) {
     Unit& unit = excerpt.unit();
-    const Waste& waste = waste_of(unit);
     const auto [begin, end] = excerpt.span;
     InstructionId invariant;
     for (const LocatedStatement& statement :
          excerpt.document().statements_in({begin, std::min(end, begin + kLongestSelection)})) {
       const InstructionId id = statement.instruction;
-      if (!invariant && waste.recomputed().contains(id)) invariant = id;
-      if (!waste.unused().contains(id)) continue;
+      if (!invariant && recomputed_in(unit).contains(id)) invariant = id;
+      if (!unused_in(unit).contains(id)) continue;
       const Span span = unit.in_file(span_to_remove(unit.document(), statement.syntax.span));
       add_for(unused_hint(unit, id), fix("Remove " + value_name(unit.module(), {id}), {span, ""}));
     }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "analysis/flow/loop_invariants.h"
+#include "analysis/flow/unused.h"
+
 namespace hlod {
 namespace {
 
@@ -12,10 +15,16 @@ Diagnostic hint(const Unit& unit, InstructionId id, std::string_view code, std::
 
 }  // namespace
 
-const Waste& waste_of(Unit& unit) {
-  Waste& waste = unit.attachments().get<Waste>(unit.module());
-  waste.update();
-  return waste;
+const std::set<InstructionId>& unused_in(Unit& unit) {
+  auto& unused = unit.attachments().get<UnusedInstructions>(unit.module());
+  unused.update();
+  return unused.all();
+}
+
+const std::set<InstructionId>& recomputed_in(Unit& unit) {
+  auto& invariants = unit.attachments().get<LoopInvariants>(unit.module());
+  invariants.update();
+  return invariants.recomputed();
 }
 
 Diagnostic unused_hint(const Unit& unit, InstructionId id) {
@@ -36,9 +45,8 @@ std::vector<Diagnostic> hints_of(Unit& unit) {
     }
     for (const InstructionId id : ids) hints.push_back(make(unit, id));
   };
-  const Waste& waste = waste_of(unit);
-  add(waste.unused(), unused_hint, "many-unused", " instructions are unused");
-  add(waste.recomputed(), invariant_hint, "many-loop-invariant",
+  add(unused_in(unit), unused_hint, "many-unused", " instructions are unused");
+  add(recomputed_in(unit), invariant_hint, "many-loop-invariant",
       " instructions are loop-invariant");
   std::ranges::sort(hints);
   return hints;

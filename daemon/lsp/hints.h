@@ -1,10 +1,10 @@
 // Unused and loop-invariant instructions, as diagnostics that only an editor gets.
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
-#include "analysis/flow/waste.h"
 #include "daemon/workspace/unit.h"
 
 namespace hlod {
@@ -15,7 +15,8 @@ inline constexpr std::string_view kUnusedCode = "unused", kInvariantCode = "loop
 // inlay hints mark those that are in view.
 inline constexpr size_t kMostHintsListed = 8;
 
-const Waste& waste_of(Unit& unit);
+const std::set<InstructionId>& unused_in(Unit& unit);
+const std::set<InstructionId>& recomputed_in(Unit& unit);
 
 // With the file's offsets.
 Diagnostic unused_hint(const Unit& unit, InstructionId id);

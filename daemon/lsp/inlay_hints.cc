@@ -94,9 +94,8 @@ std::vector<std::string> labels_of(Unit& unit, InstructionId id) {
   const auto add_unlisted = [&](const std::set<InstructionId>& ids, std::string_view label) {
     if (ids.size() > kMostHintsListed && ids.contains(id)) labels.emplace_back(label);
   };
-  const Waste& waste = waste_of(unit);
-  add_unlisted(waste.unused(), kUnusedCode);
-  add_unlisted(waste.recomputed(), kInvariantCode);
+  add_unlisted(unused_in(unit), kUnusedCode);
+  add_unlisted(recomputed_in(unit), kInvariantCode);
   return labels;
 }
 

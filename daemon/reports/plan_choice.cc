@@ -35,7 +35,8 @@ std::optional<AssignmentText> assignment_beside(
 ChosenPlan choose_plan(Unit& unit, const std::optional<AssignmentText>& text) {
   if (!text) return {estimated_plan(unit)};
   try {
-    MemoryPlan plan = read_xla_assignment(unit.module(), text->assignment);
+    MemoryPlan plan = plan_from_assignment(
+        unit.analyses(), parse_xla_assignment(text->assignment, text->live_ranges));
     plan.unused_donations = estimated_plan(unit).unused_donations;
     return {std::move(plan)};
   } catch (const Error& error) {

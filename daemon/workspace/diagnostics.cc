@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analysis/memory/marks.h"
+#include "analysis/memory/shared_outputs.h"
 #include "ir/core/limits.h"
 #include "ir/document/cut_off.h"
 
@@ -74,6 +75,9 @@ std::vector<Fault> faults_of(Unit& unit, VerifierOptions options) {
   if (marks.can_check() && std::ranges::count(faults, Severity::kError, &Fault::severity) == 0) {
     std::ranges::copy(marks.faults(unit.analyses()), std::back_inserter(faults));
   }
+  auto& outputs = unit.attachments().get<SharedOutputChecker>(unit.module());
+  std::ranges::copy(outputs.faults([&]() -> const Analyses& { return unit.analyses(); }),
+                    std::back_inserter(faults));
   return faults;
 }
 

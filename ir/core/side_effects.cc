@@ -32,9 +32,8 @@ void SideEffects::scan(ComputationId id) {
     if (stack.back() != current) continue;
     int32_t count = 0;
     for (const InstructionId each : module_.instructions(current)) {
-      if (!of(module_[each])) continue;
-      effectful_[each] = current;
-      ++count;
+      // An id that is still counted for another computation is moved by its own recheck.
+      if (of(module_[each]) && effectful_.try_emplace(each, current).second) ++count;
     }
     counts_[current] = count;
   }
