@@ -205,7 +205,7 @@ class Runner {
 }  // namespace
 
 ExecutablePlan plan_as_written(const Analyses& analyses) {
-  ExecutablePlan result{trace_module(analyses, WrittenCopies::kKeep)};
+  ExecutablePlan result{trace_module(analyses, default_schedule(analyses))};
   const Trace& trace = result.trace;
   std::vector<uint32_t>& buffers = result.buffer_of_value;
   buffers.resize(trace.values.size());
@@ -218,7 +218,7 @@ ExecutablePlan plan_as_written(const Analyses& analyses) {
     const uint32_t root = find(a.index);
     buffers[root] = find(b.index);
   };
-  for (const auto& [a, b] : trace.ties) join(a, b);
+  for (const auto& [a, b] : trace.must_alias) join(a, b);
   for (const TracedCopy& copy : trace.copies) {
     if (!copy.from.view) join(copy.from.value, copy.to.value);
   }

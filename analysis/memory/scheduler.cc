@@ -39,6 +39,7 @@ class Scheduler {
 
     // The graphs know nothing of packing, so the planner decides.
     result_.plan = plan(result_.schedule);
+    result_.default_temporary_bytes = temporary_bytes(result_.plan);
     const Schedule own = result_.schedule;
     for (size_t rank = 0; rank < (is_searched() ? kFinalists : 1); ++rank) {
       Schedule schedule;
@@ -51,7 +52,7 @@ class Scheduler {
       }
       if (!is_new) continue;
       ExecutablePlan other = plan(schedule);
-      if (!is_better(totals_of(other.plan), totals_of(result_.plan.plan))) continue;
+      if (temporary_bytes(other) >= temporary_bytes(result_.plan)) continue;
       result_.plan = std::move(other);
       result_.schedule = std::move(schedule);
     }
@@ -69,8 +70,8 @@ class Scheduler {
     return plan_execution(analyses_, schedule);
   }
 
-  static bool is_better(const MemoryTotals& one, const MemoryTotals& other) {
-    return one.temporary_bytes < other.temporary_bytes;
+  static int64_t temporary_bytes(const ExecutablePlan& plan) {
+    return totals_of(plan.plan).temporary_bytes;
   }
 
   // The best first, and of equals the graph's own order.

@@ -12,7 +12,8 @@ namespace hlod {
 struct FrugalSchedule {
   Schedule schedule;
   ExecutablePlan plan;
-  uint64_t work = 0;  // Nodes and edges visited, roughly.
+  int64_t default_temporary_bytes = 0;  // What `default_schedule` needs.
+  uint64_t work = 0;                    // Nodes and edges visited, roughly.
 };
 
 // Starts from `default_schedule`, and returns that unless the planner finds another to need fewer
