@@ -53,7 +53,7 @@ void BufferAccesses::replay(Slot leader) {
   });
   if (values.size() < 2) return;
   const bool is_writable = check_read_only(values);
-  const size_t hazard_count = hazards_.size();
+  const size_t hazard_count = hazards_.size(), overwrite_count = overwrites_.size();
   accesses_.clear();
   for (const Position value : values) add_accesses(value);
   add_writes_of_callers();
@@ -72,8 +72,10 @@ void BufferAccesses::replay(Slot leader) {
       hold(access, state);
     }
   }
-  // Whatever else went wrong would follow from that.
-  if (!is_writable) hazards_.resize(hazard_count);
+  // Whatever else went wrong would follow from that, but a scheduler still wants the order.
+  if (is_writable) return;
+  hazards_.resize(hazard_count);
+  if (places_ == nullptr) overwrites_.resize(overwrite_count);
 }
 
 bool BufferAccesses::check_read_only(const std::vector<Position>& values) {

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import editing
 import passes
+import scheduling
 import screen
 import whole_module
 from harness import ROOT, Bench, BenchmarkError
@@ -33,6 +34,8 @@ BENCHMARKS = {
         whole_module.memory_plan,
         passes.passes,
         passes.rerun,
+        scheduling.memory_schedule,
+        scheduling.memory_schedule_cost,
         passes.plugin_loop,
     ]
 }

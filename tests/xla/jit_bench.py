@@ -35,6 +35,7 @@ BUNDLED = [
     "sort-in-place",
     "slice-in-place",
     "copy-elision",
+    "memory-schedule",
 ]
 DEFAULTS = {
     "same": (BUNDLED, ["pre", "post"]),

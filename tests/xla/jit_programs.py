@@ -179,23 +179,57 @@ class Model(nn.Module):
         return nn.Dense(512, name="head")(nn.LayerNorm()(x))
 
 
-def training(batch=2, **options):
-    model, optimizer = Model(**options), optax.sgd(0.01, momentum=0.9)
-    tokens = jnp.arange(batch * 128).reshape(batch, 128) * 7 % 512
-    weights = jax.tree.map(
-        lambda w: normal(*w.shape) * 0.1, jax.eval_shape(model.init, jax.random.key(0), tokens)
-    )
+class ResidualNet(nn.Module):
+    @nn.compact
+    def __call__(self, images):
+        x = nn.Conv(16, (3, 3))(images)
+        for width in (16, 32, 64):
+            skip = nn.Conv(width, (1, 1), strides=2)(x)
+            x = nn.relu(nn.GroupNorm(4)(nn.Conv(width, (3, 3))(x)))
+            x = nn.relu(skip + nn.GroupNorm(4)(nn.Conv(width, (3, 3), strides=2)(x)))
+        return nn.Dense(10)(x.mean((1, 2)))
 
-    def loss(weights, tokens):
-        return optax.softmax_cross_entropy_with_integer_labels(
-            model.apply(weights, tokens), jnp.roll(tokens, -1, 1)
-        ).mean()
 
-    def train_step(weights, state, tokens):
-        updates, state = optimizer.update(jax.grad(loss)(weights, tokens), state)
+class RecurrentNet(nn.Module):
+    @nn.compact
+    def __call__(self, tokens):
+        x = nn.Embed(256, 64)(tokens)
+        x = nn.RNN(nn.OptimizedLSTMCell(64))(x)
+        x = nn.RNN(nn.GRUCell(64))(x)
+        return nn.Dense(256)(x)
+
+
+def next_tokens(tokens):
+    return jnp.roll(tokens, -1, 1)
+
+
+def training_of(model, inputs, labels_of):
+    optimizer = optax.sgd(0.01, momentum=0.9)
+    shapes = jax.eval_shape(model.init, jax.random.key(0), inputs)
+    weights = jax.tree.map(lambda w: normal(*w.shape) * 0.1, shapes)
+
+    def loss(weights, inputs):
+        logits = model.apply(weights, inputs)
+        return optax.softmax_cross_entropy_with_integer_labels(logits, labels_of(inputs)).mean()
+
+    def train_step(weights, state, inputs):
+        updates, state = optimizer.update(jax.grad(loss)(weights, inputs), state)
         return optax.apply_updates(weights, updates), state
 
-    return jax.jit(train_step), weights, optimizer.init(weights), tokens
+    return jax.jit(train_step), weights, optimizer.init(weights), inputs
+
+
+def training(batch=2, **options):
+    tokens = jnp.arange(batch * 128).reshape(batch, 128) * 7 % 512
+    return training_of(Model(**options), tokens, next_tokens)
+
+
+def convolutional_training():
+    return training_of(ResidualNet(), normal(8, 32, 32, 3), lambda images: np.arange(len(images)))
+
+
+def recurrent_training():
+    return training_of(RecurrentNet(), jnp.arange(8 * 48).reshape(8, 48) * 7 % 256, next_tokens)
 
 
 def on(function, *shapes):
@@ -226,4 +260,6 @@ MODELS = {
     "train_remat": lambda: training(remat=True),
     "train_scan": lambda: training(scan=True),
     "train_scan_remat": lambda: training(scan=True, remat=True),
+    "train_convolutional": convolutional_training,
+    "train_recurrent": recurrent_training,
 }
