@@ -97,7 +97,9 @@ class Rules {
   // Under a reducer or a fusion, every parameter is a value of its own.
   bool binds_parameters() const { return calls_.is_sequential(module_.parent(id())); }
 
-  static bool is_data(const Shape& leaf) { return leaf.is_array() || leaf.is_unrecognized(); }
+  static bool is_data(const Shape& leaf) {
+    return leaf.is_array() || leaf.is_buffer() || leaf.is_unrecognized();
+  }
   static bool fit(Part from, Part to) { return from && from.node_count() == to.node_count(); }
 
   void whole(Part from, Part to, uint8_t kinds) {

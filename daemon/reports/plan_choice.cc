@@ -33,10 +33,11 @@ std::optional<AssignmentText> assignment_beside(
 }
 
 ChosenPlan choose_plan(Unit& unit, const std::optional<AssignmentText>& text) {
-  if (!text) return {estimated_plan(unit)};
   try {
+    if (!text && unit.assignment() == nullptr) return {estimated_plan(unit)};
     MemoryPlan plan = plan_from_assignment(
-        unit.analyses(), parse_xla_assignment(text->assignment, text->live_ranges));
+        unit.analyses(),
+        text ? parse_xla_assignment(text->assignment, text->live_ranges) : *unit.assignment());
     plan.unused_donations = estimated_plan(unit).unused_donations;
     return {std::move(plan)};
   } catch (const Error& error) {

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import editing
 import passes
+import protobufs
 import scheduling
 import screen
 import whole_module
@@ -29,6 +30,7 @@ BENCHMARKS = {
         editing.check_daemon,
         whole_module.cold,
         whole_module.peak_memory,
+        protobufs.protobuf,
         whole_module.printing,
         whole_module.scaling,
         whole_module.memory_plan,

@@ -48,5 +48,5 @@ def memory_schedule_cost(bench):
                 client.call("module/close", uri=uri)
             seconds[name] = min(runs)
     for name in models(bench):
-        yield faster(f"{name}: memory-schedule, against the compile", seconds[name], compiles[name], 10)
+        yield faster(f"{name}: the pass, against the compile", seconds[name], compiles[name], 10)
     yield growth(f"memory-schedule, {few} to {many} layers", seconds[few], seconds[many], 15)
