@@ -3,6 +3,8 @@
 
 #include "cli/commands/commands.h"
 #include "cli/input.h"
+#include "cli/reduce/failing_pass.h"
+#include "cli/reduce/output.h"
 #include "daemon/methods/parameters.h"
 #include "daemon/workspace/presentation.h"
 #include "daemon/workspace/unified_diff.h"
@@ -54,22 +56,34 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   for (const PassRef& pass : passes_in(pipeline)) {
     if (!pass.plugin->is_bundled() && !pass.info->is_pure) environment.forbid_caching();
   }
+  if (arguments.has("--reduce")) {
+    environment.forbid_caching();
+    reduce::refuse_to_replace(arguments.value("FILE"), arguments.value("--reduce"), environment);
+  }
   const bool diff = arguments.has("--diff");
   const ModuleFormat format = format_in(arguments, "--to");
   if (diff && format == ModuleFormat::kProto) throw UsageError("give either --diff or --to=proto");
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
   if (!file) return kFailure;
 
-  const PassResult result = run_passes(*file, pipeline,
-                                       {.edits = diff,
-                                        .text = !diff,
-                                        .remarks = arguments.has("--remarks"),
-                                        .validate = arguments.has("--validate"),
-                                        .allow_unchecked = arguments.has("--allow-unchecked"),
-                                        .tolerance = tolerance_from(arguments),
-                                        .limits = limits_from(arguments),
-                                        .stage = stage_from(arguments)},
-                                       format);
+  const PassSettings settings{.edits = diff,
+                              .text = !diff,
+                              .remarks = arguments.has("--remarks"),
+                              .validate = arguments.has("--validate"),
+                              .allow_unchecked = arguments.has("--allow-unchecked"),
+                              .tolerance = tolerance_from(arguments),
+                              .limits = limits_from(arguments),
+                              .stage = stage_from(arguments)};
+  PassResult result;
+  try {
+    result = run_passes(*file, pipeline, settings, format);
+  } catch (const PassFailure& failure) {
+    if (!arguments.has("--reduce")) throw;
+    environment.err(std::string("hlod: error: ") + failure.what() + "\n");
+    reduce::reduce_failure(failure, *file, pipeline, settings, arguments.value("--reduce"),
+                           environment);
+    return kFailure;
+  }
   const auto name = [&] { return environment.name_of(arguments.value("FILE")); };
   if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
   environment.err(render_reports(result));
@@ -119,6 +133,9 @@ Command opt_command() {
                {.name = "--tolerance",
                 .value_name = "REL",
                 .help = "With --validate, let floats differ by this share"},
+               {.name = "--reduce",
+                .value_name = "OUT",
+                .help = "If a pass fails, write there the smallest module that it fails on"},
                {.name = "--split-input-file",
                 .help = "As in hlo-opt; '// -----' always separates modules"},
                time_limit_parameter(),

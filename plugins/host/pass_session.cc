@@ -61,20 +61,24 @@ bool PassSession::run_pass(const Step& step) {
   const auto is_cancelled = [&] { return settings_.cancelled && *settings_.cancelled; };
   PassReport report{.pass = step.pass.info->name};
   const Deadline deadline(settings_.limits, settings_.cancelled);
+  PassFailure::Phase phase = PassFailure::kRunning;
   try {
     if (is_cancelled()) throw Error("was cancelled");
-    transact(step, deadline, report);
+    transact(step, deadline, report, phase);
   } catch (const Error& error) {
-    throw Error(absl::StrCat(
-        "pass '", report.pass, "' failed: ", error.what(),
-        is_cancelled() ? "" : "\n" + leave_reproducer(target_.module, step, settings_)));
+    std::string message = absl::StrCat("pass '", report.pass, "' failed: ", error.what());
+    if (settings_.saves_reproducer && !is_cancelled()) {
+      message += "\n" + leave_reproducer(target_.module, step, settings_);
+    }
+    throw PassFailure(message, report.pass, phase);
   }
   report.seconds = deadline.seconds();
   result_.reports.push_back(std::move(report));
   return result_.reports.back().changed;
 }
 
-void PassSession::transact(const Step& step, const Deadline& deadline, PassReport& report) {
+void PassSession::transact(const Step& step, const Deadline& deadline, PassReport& report,
+                           PassFailure::Phase& phase) {
   const Stage stage = stages_.current();
   Backlog& backlog = backlog_of(step, stage);
   const PassCall request{
@@ -85,8 +89,11 @@ void PassSession::transact(const Step& step, const Deadline& deadline, PassRepor
   PassOutcome outcome = call(step, request, transaction, deadline);
   report.changed = has_net_effect(target_.module, transaction.log());
   if (report.changed) {
+    phase = PassFailure::kVerifying;
     verify();
+    phase = PassFailure::kCheckingSafety;
     stages_.check_change();
+    phase = PassFailure::kValidating;
     if (settings_.validate) {
       report.verdict = validate_pass(target_.module, transaction, step, outcome.remarks, settings_,
                                      stages_.is_runnable());

@@ -42,7 +42,8 @@ class PassSession {
  private:
   bool run_to_fixed_point(const Pipeline& pipeline);
   bool run_pass(const Step& step);
-  void transact(const Step& step, const Deadline& deadline, PassReport& report);
+  void transact(const Step& step, const Deadline& deadline, PassReport& report,
+                PassFailure::Phase& phase);
   PassOutcome call(const Step& step, const PassCall& call, const Transaction& transaction,
                    const Deadline& deadline);
   void verify();

@@ -12,6 +12,7 @@
 #include "plugins/host/backlog.h"
 #include "plugins/host/isolation/limits.h"
 #include "plugins/host/pass.h"
+#include "support/error.h"
 
 namespace hlod {
 
@@ -25,7 +26,19 @@ struct PassSettings {
   bool will_apply = false;
   PassLimits limits;
   const std::atomic<bool>* cancelled = nullptr;
-  std::optional<Stage> stage;  // As the user declares it. Otherwise the module shows it.
+  std::optional<Stage> stage;    // As the user declares it. Otherwise the module shows it.
+  bool saves_reproducer = true;  // Of a pass that fails.
+};
+
+class PassFailure : public Error {
+ public:
+  enum Phase : uint8_t { kRunning, kVerifying, kCheckingSafety, kValidating };
+
+  PassFailure(const std::string& message, std::string pass, Phase phase)
+      : Error(message), pass(std::move(pass)), phase(phase) {}
+
+  std::string pass;
+  Phase phase;
 };
 
 struct LocatedRemark : Remark {

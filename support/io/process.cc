@@ -32,6 +32,7 @@ pid_t spawn(Launch launch, std::string_view failure) {
     posix_spawn_file_actions_addchdir_np(&actions, "/");
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   }
+  if (launch.has_own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
   const int reason = posix_spawnp(&child, program, &actions, &attributes, words.data(), environ);
   posix_spawnattr_destroy(&attributes);

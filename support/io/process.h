@@ -19,6 +19,7 @@ struct Launch {
   std::map<int, int> descriptors;
   // It gets a session of its own, starts in `/`, and inherits only its standard streams.
   bool is_detached = false;
+  bool has_own_group = false;  // So that one signal reaches it and all that it starts.
 };
 
 // Throws Error with "<failure>: <the system's reason>".

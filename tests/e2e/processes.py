@@ -27,3 +27,10 @@ def footprint(pid):
     pages = sum(int((member / "statm").read_text().split()[1]) for member in family)
     descriptors = sum(len(os.listdir(member / "fd")) for member in family)
     return pages * resource.getpagesize() / 2**20, descriptors
+
+
+def is_running(pid):
+    try:
+        return ") Z " not in pathlib.Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
