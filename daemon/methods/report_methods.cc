@@ -11,9 +11,11 @@
 
 #include "daemon/methods/methods.h"
 #include "daemon/reports/baseline.h"
+#include "daemon/reports/diff.h"
 #include "daemon/reports/gates.h"
 #include "daemon/reports/relevant_errors.h"
 #include "daemon/reports/report.h"
+#include "daemon/workspace/workspace.h"
 #include "protocol/rpc_error.h"
 #include "protocol/uri.h"
 #include "support/error.h"
@@ -68,9 +70,8 @@ ReportOptions report_options_in(Field params, const ReportKind& kind) {
   return options;
 }
 
-Unit& unit_without_errors(Call& call, const std::vector<Impact>& impacts) {
-  const auto& units = call.file().units();
-  const Field number = call.params()["module"];
+Unit& unit_without_errors(HloFile& file, Field number, const std::vector<Impact>& impacts) {
+  const auto& units = file.units();
   if (number ? number.index() >= units.size() : units.size() > 1) {
     number.refuse("the number of one of the file's " + std::to_string(units.size()) + " modules");
   }
@@ -78,7 +79,7 @@ Unit& unit_without_errors(Call& call, const std::vector<Impact>& impacts) {
   for (const Diagnostic& found : diagnostics_for_reports(unit, impacts)) {
     if (found.severity != Severity::kError) continue;
     throw Error("the module has errors, the first on line " +
-                std::to_string(call.file().position_of(found.where.begin).line + 1) + ": " +
+                std::to_string(file.position_of(found.where.begin).line + 1) + ": " +
                 found.message);
   }
   return unit;
@@ -113,20 +114,48 @@ Gates gates_in(Field params, const ReportKind& kind, const ReportOptions& option
   }
 }
 
+// The report's JSON, with the other forms that `render` asks for.
+Json rendered(const auto& report, Field params) {
+  Json result = report.json();
+  if (const Field forms = params["render"]) {
+    for (const Field form : forms.items()) {
+      const std::string name = one_of(form, {"text", "html"});
+      result.set(name, name == "text" ? report.text() : report.page());
+    }
+  }
+  return result;
+}
+
 Json answer_with_report(const ReportKind& kind, Call& call) {
   const ReportOptions options = report_options_in(call.params(), kind);
   const Gates gates = gates_in(call.params(), kind, options);
-  Subject subject(unit_without_errors(call, gates.impacts()), files_for(call));
+  Subject subject(unit_without_errors(call.file(), call.params()["module"], gates.impacts()),
+                  files_for(call));
   const std::unique_ptr<Report> report = kind.make(kind, subject, options);
-  Json result = report->json();
-  if (const Field forms = call.params()["render"]) {
-    for (const Field form : forms.items()) {
-      const std::string name = one_of(form, {"text", "html"});
-      result.set(name, name == "text" ? report->text() : report->page());
-    }
-  }
+  Json result = rendered(*report, call.params());
   if (!gates.empty()) result.set("failures", gates.failures(*report, subject));
   return result;
+}
+
+// The one request that holds two documents. It takes them in the order of their URIs, so that two
+// such requests cannot wait for each other.
+Json answer_with_diff(Call& call) {
+  const Field params = call.params();
+  const std::string &before = params["before"].string(), &after = call.uri();
+  const std::string old_name = percent_decode(before), new_name = percent_decode(after);
+  if (new_name < old_name) call.document();
+  DocumentLock other;
+  if (old_name != new_name) {
+    other = call.workspace().find({OpenDocument::kDaemon, 0, old_name});
+    if (!other) params["before"].refuse("the URI of a module from module/open");
+  }
+  const auto subject_of = [&](HloFile& file, const std::string& uri) {
+    return Subject(unit_without_errors(file, params["module"], {}),
+                   {.path = path_of_uri(uri), .read = read_if_absolute});
+  };
+  Subject old = subject_of(other ? other->file() : call.file(), before);
+  Subject now = subject_of(call.file(), after);
+  return rendered(DiffReport(old, now, report_options_in(params, ReportKind())), params);
 }
 
 Json list_reports(Call& /*call*/) {
@@ -147,7 +176,8 @@ Json list_reports(Call& /*call*/) {
 }  // namespace
 
 std::vector<Method> report_methods() {
-  std::vector<Method> methods = {{"analysis/reports", list_reports, Method::kConcurrent}};
+  std::vector<Method> methods = {{"analysis/reports", list_reports, Method::kConcurrent},
+                                 {"analysis/diff", answer_with_diff}};
   for (const ReportKind& kind : all_reports()) {
     methods.push_back(
         {"analysis/" + kind.name, [&kind](Call& call) { return answer_with_report(kind, call); }});

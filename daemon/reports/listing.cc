@@ -17,6 +17,9 @@ constexpr const char* kListingStyle = R"css(
 .hlod td { padding: 3px 10px; text-align: left; vertical-align: top; overflow-wrap: anywhere;
            border-top: 1px solid #8884; }
 .hlod td:first-child { text-align: right; white-space: nowrap; min-width: 10ch; }
+.hlod td:has(code) { width: 35%; }
+.hlod td:nth-child(3) code { background: #f443; }
+.hlod td:nth-child(4) code { background: #4c43; }
 .hlod td div { opacity: 0.7; }
 )css";
 
@@ -58,7 +61,9 @@ std::string listing_page(const std::string& title, const Listing& listing) {
       for (const std::string& note : row.notes) {
         if (!note.empty()) out += element("div", note);
       }
-      out += "</td></tr>\n";
+      out += "</td>";
+      for (const std::string& side : row.sides) out += "<td>" + element("code", side) + "</td>";
+      out += "</tr>\n";
     }
     out += "</table>\n";
   }

@@ -18,6 +18,7 @@ struct Section {
     std::string figure;  // In a column of its own: "1.50 MiB".
     std::string text;
     std::vector<std::string> notes;  // Below the text. Empty ones are left out.
+    std::vector<std::string> sides;  // Code that a page shows in columns beside the text.
   };
 
   std::string heading;
