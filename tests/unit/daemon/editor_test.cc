@@ -25,7 +25,7 @@ std::string many_computations(int count) {
 // A buffer whose outline is kept under edits.
 struct Outlined {
   explicit Outlined(std::string text)
-      : buffer("file:///m.hlo", OpenDocument::kEditor, std::move(text), 1) {}
+      : buffer("file:///m.hlo", OpenDocument::kEditor, FileContent{std::move(text)}, 1) {}
 
   std::string outline(OutlineEntries& entries) {
     const View view(buffer, *buffer.file().units().front(), Encoding::kUtf16);
@@ -99,7 +99,8 @@ TEST(OutlineEntries, EqualFreshOnesAfterRandomEdits) {
 }
 
 TEST(Replica, ParsesOnlyTheEditsUntilItsLogOverflows) {
-  OpenDocument buffer("file:///m.hlo", OpenDocument::kEditor, many_computations(200), 1);
+  OpenDocument buffer("file:///m.hlo", OpenDocument::kEditor, FileContent{many_computations(200)},
+                      1);
   Replica& replica = *Replica::of(buffer);
   ASSERT_TRUE(replica.needs_text());
   HloFile& file = replica.apply(replica.take_update(buffer, buffer.file().text())).file();
