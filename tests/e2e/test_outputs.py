@@ -143,17 +143,17 @@ def test_control_characters_are_escaped_in_text_and_kept_in_json(hlod, how):
 
 
 def test_a_patch_is_exact_but_on_a_terminal(hlod):
-    hlod.write("m.hlo", DEAD.replace("index=1", "index=1 // \x1b[2J"))
+    hlod.write("m.hlo", DEAD.replace("index=1", "index=1 // \x1b]0;title"))
     words = ["opt", "m.hlo", "--passes=dce", "--diff"]
-    assert "// \x1b[2J" in hlod.run(*words).stdout
+    assert "// \x1b]0;title" in hlod.run(*words).stdout
     screen, terminal = pty.openpty()
     hlod.run(*words, stdout=terminal)
     os.close(terminal)
     shown = b""
-    while b"[2J" not in shown:
+    while b"title" not in shown:
         shown += os.read(screen, 4096)
     os.close(screen)
-    assert b"// \\x1b[2J" in shown
+    assert b"// \\x1b]0;title" in shown
 
 
 def test_the_log_escapes_control_characters(hlod):

@@ -151,7 +151,9 @@ class User:
 
     def run_pass(self):
         self.mend()
-        self.call("pass/run", uri=self.uri, passes=self.random.choice(["algsimp,dce", "patchable"]))
+        passes = self.random.choice(["algsimp,dce", "patchable"])
+        # The plugin may be half rewritten just now.
+        self.call("pass/run", uri=self.uri, passes=passes, allowStale=True)
 
     def crash_pass(self):
         self.mend()
