@@ -71,6 +71,7 @@ ProtoParts unwrap_proto(std::string_view bytes) {
     parts = {wrapper.bytes(kWrappedField),
              third && third->type == proto::Field::kBytes ? third->payload : ""};
   }
+  if (is_wrapper(parts.module)) throw Error("this protobuf wraps its module in too many messages");
   return parts;
 }
 

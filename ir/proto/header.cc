@@ -111,10 +111,10 @@ void read_other_attributes(Message module, ModuleHeader& header) {
   if (const int64_t count = devices.integer(DeviceAssignmentProto::kPartitions); count > 1) {
     others.emplace_back("num_partitions", absl::StrCat(count));
   }
-  if (const Message map = module.message(ModuleProto::kFrontendAttributes);
-      !map.encoded().empty()) {
+  if (const std::string map = dictionary_text(module.message(ModuleProto::kFrontendAttributes));
+      map != "{}") {
     others.emplace_back("frontend_attributes",
-                        parse_attribute(dictionary_text(map), Attr::kFrontendAttributes).text());
+                        parse_attribute(map, Attr::kFrontendAttributes).text());
   }
   if (const Message table = module.message(ModuleProto::kOriginRecoveryTable);
       !table.encoded().empty()) {
