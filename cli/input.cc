@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "cli/findings.h"
+#include "ir/syntax/comments.h"
 
 namespace hlod {
 
@@ -33,6 +34,11 @@ ModuleFormat format_in(const Arguments& arguments, std::string_view option) {
 
 Content content_of_module(const HloFile& file, ModuleFormat format) {
   return file.is_plainly(format) ? Content::kModule : Content::kData;
+}
+
+bool must_keep_comments(const Arguments& arguments, const HloFile& file) {
+  return arguments.has(kInPlaceArgument) && format_in(arguments, "--to") == ModuleFormat::kText &&
+         file.is_plainly(ModuleFormat::kText) && !find_comments(file.text()).empty();
 }
 
 std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment) {

@@ -22,6 +22,11 @@ ModuleFormat format_in(const Arguments& arguments, std::string_view option);
 // if it holds nothing else, in the same format.
 Content content_of_module(const HloFile& file, ModuleFormat format);
 
+// The driver adds this to the arguments where `-o` names FILE itself.
+inline constexpr const char* kInPlaceArgument = "in place";
+// Whether the output replaces a text that has comments, which must then survive.
+bool must_keep_comments(const Arguments& arguments, const HloFile& file);
+
 // Loads FILE and reports its diagnostics. Null if any is an error.
 std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment);
 

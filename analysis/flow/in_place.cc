@@ -63,8 +63,9 @@ class PairList {
 // Follows the outputs of a fused computation back to the parameters that they overwrite.
 class BodyTracer {
  public:
-  BodyTracer(const Module& module, const InPlace& in_place)
-      : module_(module), in_place_(in_place) {}
+  using Bodies = PagedTable<ComputationId, std::vector<InPlacePair>>;
+  BodyTracer(const Module& module, const InPlace& in_place, const Bodies& bodies)
+      : module_(module), in_place_(in_place), bodies_(bodies) {}
 
   std::vector<InPlacePair> pairs(ComputationId body) {
     std::vector<InPlacePair> pairs;
@@ -84,9 +85,18 @@ class BodyTracer {
 
   // XLA sees through tuples, bitcasts and one nested fusion, but through no chain of updates.
   Position overwritten_parameter(Position output) {
-    Position source = overwritten(through_bitcasts(through_tuples(output)));
+    const Position writer = through_bitcasts(through_tuples(output));
+    if (is(writer, Opcode::kFusion) && !body_overwrites(writer)) return {};
+    Position source = overwritten(writer);
     if (is(source, Opcode::kFusion)) source = overwritten(source);
     return is(source, Opcode::kParameter) ? source : Position{};
+  }
+
+  // An alias that a nested fusion only declares does not reach the fusion around it.
+  bool body_overwrites(Position output) const {
+    return std::ranges::any_of(module_[output.instruction].callees, [&](ComputationId body) {
+      return std::ranges::binary_search(bodies_.get(body), output.node, {}, &InPlacePair::output);
+    });
   }
 
   Position overwritten(Position output) {
@@ -122,6 +132,7 @@ class BodyTracer {
 
   const Module& module_;
   const InPlace& in_place_;
+  const Bodies& bodies_;
   absl::flat_hash_map<InstructionId, std::vector<InPlacePair>> known_;
 };
 
@@ -197,7 +208,7 @@ std::vector<InstructionId> InPlace::update(const ChangeSet& changes,
   std::vector<InstructionId> fusions;
   while (!queue.empty()) {
     const ComputationId body = queue.extract(queue.begin()).value().second;
-    std::vector<InPlacePair> implied = BodyTracer(module_, *this).pairs(body);
+    std::vector<InPlacePair> implied = BodyTracer(module_, *this, bodies_).pairs(body);
     if (implied == bodies_.get(body)) continue;
     bodies_[body] = std::move(implied);
     for (const Use& caller : module_.callers(body)) {

@@ -8,6 +8,7 @@
 #include "daemon/methods/parameters.h"
 #include "daemon/workspace/presentation.h"
 #include "daemon/workspace/unified_diff.h"
+#include "ir/document/text_edits.h"
 #include "support/error.h"
 
 namespace hlod {
@@ -65,9 +66,10 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   if (diff && format == ModuleFormat::kProto) throw UsageError("give either --diff or --to=proto");
   const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
   if (!file) return kFailure;
+  const bool edits_in_place = must_keep_comments(arguments, *file);
 
-  const PassSettings settings{.edits = diff,
-                              .text = !diff,
+  const PassSettings settings{.edits = diff || edits_in_place,
+                              .text = !diff && !edits_in_place,
                               .remarks = arguments.has("--remarks"),
                               .validate = arguments.has("--validate"),
                               .allow_unchecked = arguments.has("--allow-unchecked"),
@@ -88,6 +90,7 @@ ExitStatus opt(const Arguments& arguments, Environment& environment) {
   if (arguments.has("--remarks")) environment.err(render_remarks(*file, name(), result));
   environment.err(render_reports(result));
   if (arguments.has("--time-passes")) environment.err(render_times(result));
+  if (edits_in_place) result.text = with_edits(file->text(), result.edits);
   const std::string patch =
       diff ? unified_diff(*file, environment.name_in_patch(arguments.value("FILE")), result.edits)
            : "";

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/input.h"
 #include "daemon/workspace/module_output.h"
+#include "ir/document/commented_printing.h"
 
 namespace hlod {
 namespace {
@@ -11,7 +12,12 @@ ExitStatus print(const Arguments& arguments, Environment& environment) {
   const ModuleFormat format = format_in(arguments, "--to");
   check_output_format(*file, format);
   const Content content = content_of_module(*file, format);
+  const bool keeps_comments = must_keep_comments(arguments, *file);
   for (const auto& unit : file->units()) {
+    if (keeps_comments) {  // The separators are among them.
+      environment.out(print_with_comments(unit->document()), content);
+      continue;
+    }
     if (unit != file->units().front()) environment.out(kModuleSeparator, content);
     environment.out(serialized(*unit, format, /*is_changed=*/false), content);
   }

@@ -27,6 +27,10 @@ void OutputFile::protect(const std::string& input) const {
   inputs_.insert(input);
 }
 
+bool OutputFile::replaces_module() const {
+  return is_same_regular_file(real().resolve(path_), real().resolve(module_path_));
+}
+
 void OutputFile::commit() {
   const MutexLock lock(mutex_);
   for (const std::string& input : inputs_) {

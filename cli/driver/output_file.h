@@ -18,6 +18,7 @@ class OutputFile final : public ForwardingEnvironment {
   OutputFile(Environment& real, std::string path, std::string module_path);
 
   void protect(const std::string& input) const;
+  bool replaces_module() const;
   bool is_empty() const { return bytes_.empty(); }
   // Writes the file. Throws UsageError if it is an input.
   void commit();

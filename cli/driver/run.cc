@@ -82,6 +82,7 @@ ExitStatus run_here(const std::vector<std::string>& words, const Command& comman
   if (output == "-" || output == "/dev/stdout") return run_cached(command, arguments, environment);
   OutputFile file(environment, output, arguments.value("FILE"));
   if (const auto flag_file = flag_file_in(words)) file.protect(*flag_file);
+  if (file.replaces_module()) arguments.given[kInPlaceArgument];
   const ExitStatus status = run_cached(command, arguments, file);
   // A report that fails its gate is still output, but a failure with none must not empty the file.
   if (status == kSuccess || !file.is_empty()) file.commit();

@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "ir/core/device_order.h"
 #include "ir/core/quoting.h"
+#include "support/check.h"
 
 namespace hlod {
 namespace {
@@ -18,16 +18,6 @@ Ints take_list(IntSpan& rest) {
   const IntSpan list = rest.subspan(1, rest.front());
   rest = rest.subspan(list.size() + 1);
   return {list.begin(), list.end()};
-}
-
-std::vector<Ints> expand_iota_groups(IntSpan numbers) {
-  const size_t rank = (numbers.size() - 2) / 2;
-  const Ints devices = DeviceOrder(numbers.subspan(2, rank), numbers.subspan(2 + rank)).devices();
-  std::vector<Ints> groups;
-  for (auto group = devices.begin(); group != devices.end(); group += numbers[1]) {
-    groups.emplace_back(group, group + numbers[1]);
-  }
-  return groups;
 }
 
 }  // namespace
@@ -82,7 +72,7 @@ std::optional<Sparsity> sparsity_of(const Attributes& attributes, int64_t operan
 std::vector<Ints> int_lists_of(const Attributes& attributes, Attr key) {
   IntSpan rest = attributes.ints(key);
   if (rest.empty()) return {};
-  if (attributes.text(key).starts_with('[')) return expand_iota_groups(rest);
+  HLOD_DCHECK(attributes.text(key).starts_with('{'));
   // A gather's `slice_sizes` has the same key, and is one list.
   if (!attributes.text(key).starts_with("{{")) return {Ints(rest.begin(), rest.end())};
   std::vector<Ints> lists;

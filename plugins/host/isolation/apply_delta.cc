@@ -157,7 +157,7 @@ class DeltaReader {
     const Shape of = shape();
     const bool elided = in_.flag();
     const std::string_view bytes = in_.view();
-    if (elided) return Literal::elided(of);
+    if (elided) return Literal::as_written(of, std::string(bytes));
     require(of.tuple_size() == 0 &&
             std::ssize(bytes) == of.element_count() * byte_width(of.type()));
     Literal value(of);

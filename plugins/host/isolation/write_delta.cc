@@ -93,6 +93,7 @@ class DeltaWriter {
     if (!value.elements().empty()) return;
     shape(value.shape());
     out_.number(value.is_elided());
+    if (value.is_elided()) return void(out_.text(value.written_text()));
     out_.text({reinterpret_cast<const char*>(value.bytes().data()), value.bytes().size()});
   }
 
