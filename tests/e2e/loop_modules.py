@@ -26,7 +26,9 @@ def expand(lines):
 
     def fuse(match):
         name, kind, operands = match.groups()
-        fused.append({"read": READ, "move": MOVE}[kind].replace("NAME", name))
+        body = {"read": READ, "move": MOVE}[kind].replace("NAME", name)
+        # XLA's names are unique in the module.
+        fused.append(re.sub(r"\b(array|to|from|at|other|element|moved)\b", rf"\1.{name}", body))
         shape = "s32[1]{0}" if kind == "read" else ARRAY
         return f"{name} = {shape} fusion({operands}), kind=kLoop, calls={kind}.{name}"
 

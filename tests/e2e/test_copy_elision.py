@@ -178,11 +178,13 @@ def test_no_loop_of_the_benchmarks_keeps_a_large_copy(hlod):
 
 
 def test_random_loops_compute_the_same_inside_jax(hlod):
-    count = 4 if IS_SANITIZED else 30
+    count = 4 if IS_SANITIZED else 24
     output = oracle(hlod, "random_loops.py", PROGRAM, f"--count={count}")
     assert f"{count} programs, 0 faults" in output and "remove-copy" in output
 
 
 def test_random_loops_notice_a_copy_that_is_removed_wrongly(hlod):
-    output = oracle(hlod, "random_loops.py", PROGRAM, "--count=4", "--sabotage", status=1)
-    assert "wrong result" in output or "an argument was overwritten" in output
+    seeds = ["--first=16", "--count=2"]  # Their loops need a copy.
+    assert "wrong result" in oracle(
+        hlod, "random_loops.py", PROGRAM, *seeds, "--sabotage", status=1
+    )

@@ -4,7 +4,7 @@
 
 The results must be equal, and the arguments that were not donated untouched. Even seeds run at
 PRE_SCHEDULER, odd ones at POST_SCHEDULER. A seed always gives the same program, so a run can go on
-where another stopped. With --sabotage, every copy of an array that the passes kept is removed too.
+where another stopped. With --sabotage, the first copy of an array that the passes kept goes too.
 """
 
 import argparse
@@ -198,9 +198,9 @@ def program(seed):
     )
 
 
-def without_copies(text):
+def without_a_copy(text):
     """A bitcast of the same shape leaves an array where it is."""
-    return re.sub(r"(= \w+\[\d[\d,]*\]\S* )copy\(", r"\1bitcast(", text)
+    return re.sub(r"(= \w+\[\d[\d,]*\]\S* )copy\(", r"\1bitcast(", text, count=1)
 
 
 class Hook:
@@ -214,7 +214,7 @@ class Hook:
         if done.returncode:
             raise RuntimeError(done.stderr)
         self.rules.update(re.findall(r"remark: [\w-]+: ([\w-]+)", done.stderr))
-        text = without_copies(done.stdout) if self.options.sabotage else done.stdout
+        text = without_a_copy(done.stdout) if self.options.sabotage else done.stdout
         return _hlo.hlo_module_from_text(text).as_serialized_hlo_module_proto()
 
 
