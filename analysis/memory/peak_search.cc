@@ -13,7 +13,7 @@ namespace hlod {
 namespace {
 
 // How often the search may visit each node and edge.
-constexpr int64_t kSweeps = 1000;
+constexpr int64_t kSweeps = 200;
 // Rounds in a row that may fail to lower the peak, since several steps can share it.
 constexpr int kMostIdleRounds = 16;
 

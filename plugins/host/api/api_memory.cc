@@ -1,6 +1,7 @@
-// The ABI's functions for liveness and copies.
+// The ABI's functions for liveness, copies and schedules.
 #include "analysis/memory/copies.h"
 #include "analysis/memory/liveness.h"
+#include "analysis/memory/scheduler.h"
 #include "ir/core/remembered.h"
 #include "ir/verify/contiguous_slice.h"
 #include "plugins/host/api/binding.h"
@@ -15,6 +16,12 @@ static_assert(CopySite::kOperand == HLOD_COPY_OF_OPERAND &&
 const Liveness& liveness(Run& run) {
   return run.attachments.get<Remembered<Liveness>>(run.module).get([&] {
     return Liveness(run.analyses());
+  });
+}
+
+const FrugalSchedule& frugal(Run& run) {
+  return run.attachments.get<Remembered<FrugalSchedule>>(run.module).get([&] {
+    return frugal_schedule(run.analyses());
   });
 }
 
@@ -45,6 +52,11 @@ void bind_memory_functions(hlod_api& api) {
   bind(api.interfere,
        [](Run& run, Position a, Position b) { return liveness(run).interfere(a, b); });
   bind(api.copy_at, [](Run& run, size_t i, hlod_copy* out) { return copy_at(run, i, out); });
+  bind(api.frugal_order, [](Run& run, ComputationId id) { return frugal(run).schedule.get(id); });
+  bind(api.temporary_bytes, [](Run& run, int32_t in_frugal_order) {
+    return in_frugal_order != 0 ? totals_of(frugal(run).plan.plan).temporary_bytes
+                                : frugal(run).default_temporary_bytes;
+  });
   bind(api.slice_offset, [](Run& run, InstructionId id) -> int64_t {
     if (run.module[id].opcode != Opcode::kSlice) return -1;
     return contiguous_slice_offset(run.module.operand(id, 0).shape, run.module[id]).value_or(-1);

@@ -238,6 +238,13 @@ typedef struct hlod_api {
    * computation than the call's, it gets only the op_name and the source. */
   void (*inherit_from_call)(hlod_run*, hlod_instruction, hlod_instruction call);
   int64_t (*evaluated_steps)(hlod_run*); /* What `evaluate_*` have spent in this run. */
+
+  /* ---- Schedules: the first question after an edit searches for a frugal order ---- */
+  /* A computation's instructions in that order; none unless control flow leads to it. Side effects,
+   * collectives and the accesses to each buffer stay in the order that they have. */
+  hlod_handles (*frugal_order)(hlod_run*, hlod_computation);
+  /* What the planner gives the temporaries, in the module's own order or in the frugal one. */
+  int64_t (*temporary_bytes)(hlod_run*, int32_t in_frugal_order);
 } hlod_api;
 
 #ifdef __cplusplus

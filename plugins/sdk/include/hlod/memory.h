@@ -75,6 +75,15 @@ class Memory : Handle {
     return all;
   }
 
+  // The order that needs least memory of those that the host tries, which may be the module's own.
+  // It is empty for a computation that control flow does not lead to. A safe module is safe in it.
+  std::vector<Instruction> frugal_order(Computation computation) const {
+    return wrap_all<Instruction>(api().frugal_order(run_, computation.handle()));
+  }
+  // What the temporaries need in the module's own order, and in that one.
+  int64_t temporary_bytes() const { return checked(api().temporary_bytes(run_, 0)); }
+  int64_t frugal_temporary_bytes() const { return checked(api().temporary_bytes(run_, 1)); }
+
   // The instructions with that opcode which run on buffers of their own: those of the entry and
   // of what it loops over, calls or branches to, but not those of fusions or reducers.
   std::vector<Instruction> steps(Opcode opcode) const {

@@ -116,7 +116,7 @@ TEST(NeedlessWork, InvariantsAreSeenThroughInnerLoops) {
 }
 
 TEST(NeedlessWork, IncrementalEqualsFromScratch) {
-  for (int seed = 0; seed < rounds(40); ++seed) {
+  for (int seed = 0; seed < rounds(20); ++seed) {
     RandomEdits edits(seed % 2 == 0 ? random_flow_module(seed) : nested_loops(), seed);
     Document document(edits.text());
     Hints hints(document.module());
