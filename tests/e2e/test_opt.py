@@ -110,7 +110,7 @@ def test_validation_catches_a_wrong_pass_and_its_reproducer_does_too(hlod):
     ("example", "body", "root"),
     [
         ("subtract_negation.cc", "subtract(a, n)", "add(%a, %b)"),
-        ("double_negation.c", "negate(n)", "%b = f32[]"),
+        ("double_negation.c", "negate(n)", "copy(%b)"),
     ],
 )
 def test_examples(hlod, example, body, root):

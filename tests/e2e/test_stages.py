@@ -7,7 +7,7 @@ import shlex
 import pytest
 from conftest import DATA, PROGRAM, ROOT
 from modules import LESS, URI
-from plugin_libraries import bed
+from plugin_libraries import bed, compiled
 from rpc import Code, replacing
 from test_passes import FUSED, MORE, body, entry, opcodes
 
@@ -216,6 +216,24 @@ def test_a_reader_that_may_run_late_keeps_its_copy_and_its_operand(hlod):
   s = f32[4] sort(a), dimensions={0}, to_apply=less
   ROOT r = f32[4] add(b, s)""")
     assert "sort(%copy)" in opt(hlod, text, "sort-in-place").stdout
+
+
+@pytest.mark.parametrize(
+    ("example", "root", "expected"),
+    [("subtract_negation.cc", "subtract(p, n)", "add"), ("double_negation.c", "negate(n)", "copy")],
+)
+@pytest.mark.parametrize("is_in_loop", [False, True])
+def test_a_user_s_pass_rewrites_the_root_of_a_fusion(hlod, example, root, expected, is_in_loop):
+    fused = f"fused {{\n p = f32[4] parameter(0)\n n = f32[4] negate(p)\n ROOT r = f32[4] {root}\n}}\n"
+    line = "next = f32[4] fusion({}), kind=kLoop, calls=fused"
+    text = fused + (late_loop(line.format("total")) if is_in_loop else entry(line.format("x")))
+    library = compiled(f"plugins/sdk/examples/{example}")
+    output = opt(hlod, text, example.split(".")[0].replace("_", "-"), "--plugin", library).stdout
+    assert opcodes(output, "fused") == ["parameter", expected]
+
+
+def test_a_refusal_is_a_remark(hlod):
+    assert "missed: algsimp: replace on 'kept'" in opt(hlod, NEEDED_COPY, "algsimp", "--remarks").stderr
 
 
 def bundled_passes(hlod):

@@ -153,7 +153,18 @@ void bind_setters(hlod_api& api) {
 
 void bind_rewiring(hlod_api& api) {
   bind(api.replace, [](Run& run, InstructionId old, InstructionId replacement) {
-    return run.rewriter.replace(old, replacement);
+    const int64_t refusals = run.rewriter.refusals();
+    const bool replaced = run.rewriter.replace(old, replacement);
+    if (run.rewriter.refusals() > refusals && run.call.wants_remarks) {
+      run.outcome.remarks.push_back(
+          {.pass = run.pass.name,
+           .rule = "replace",
+           .computation = run.module[run.module.parent(old)].name,
+           .instruction = run.module[old].name.str(),
+           .message = "the module is late, and the replacement might make it unsafe",
+           .applied = false});
+    }
+    return replaced;
   });
   bind(api.replace_uses, [](Run& run, InstructionId old, InstructionId replacement) {
     run.rewriter.replace_uses(old, replacement);

@@ -5,6 +5,7 @@
 #include "analysis/flow/call_graph.h"
 #include "analysis/flow/forwarding.h"
 #include "analysis/flow/in_place.h"
+#include "plugins/host/api/equivalence.h"
 
 namespace hlod {
 namespace {
@@ -40,6 +41,15 @@ bool allocates_its_result(const Instruction& instruction) {
          !only_forwards(instruction);
 }
 
+bool works_elementwise(const Instruction& instruction) {
+  return info(instruction.opcode).is(OpcodeInfo::kElementwise);
+}
+
+bool is_constant_or_its_broadcast(const Module& module, InstructionId id) {
+  if (module[id].opcode == Opcode::kBroadcast) id = module[id].operands[0];
+  return module[id].opcode == Opcode::kConstant;
+}
+
 // A backend may give the tuple itself a buffer, which a loop or a caller then writes.
 bool is_only_unpacked(const Module& module, InstructionId tuple) {
   return !module.is_root(tuple) && std::ranges::none_of(module.uses(tuple), [&](const Use& use) {
@@ -54,7 +64,7 @@ BufferGuard::Verdict BufferGuard::judge(InstructionId old, InstructionId replace
   const Instruction &from = module_[old], &to = module_[replacement];
   const std::span<const Use> callers = module_.callers(module_.parent(old));
   if (!callers.empty() && module_[callers[0].user].opcode == Opcode::kFusion) {
-    return is_safe_within_fusion(old, callers[0].user) ? kSafe : kUnsafe;
+    return judge_within_fusion(old, replacement, built, callers[0].user);
   }
   if (!keeps_order(old, replacement)) return kUnsafe;
   if (hold_same_buffers(old, replacement, kGuardTupleDepth)) {
@@ -73,12 +83,66 @@ BufferGuard::Verdict BufferGuard::judge(InstructionId old, InstructionId replace
   return is_worth_a_copy ? kNeedsCopy : kUnsafe;
 }
 
-// Which operands a fusion may overwrite follows from its body, above all from its outputs.
-bool BufferGuard::is_safe_within_fusion(InstructionId old, InstructionId fusion) const {
-  return !roles_.has(fusion, BufferRoles::kPlaced) && !module_.is_root(old) &&
-         updated_operand_count(module_[old]) == 0 &&
-         std::ranges::none_of(module_.uses(old), [&](const Use& use) {
-           return module_[use.user].opcode == Opcode::kTuple;
+// Nothing within a fusion has a buffer. But its body decides which operands it updates in place,
+// and whether it can write its result over an operand that it reads.
+BufferGuard::Verdict BufferGuard::judge_within_fusion(InstructionId old, InstructionId replacement,
+                                                      const std::vector<InstructionId>& built,
+                                                      InstructionId fusion) const {
+  const Instruction& source = module_[underlying(module_, replacement)];
+  const auto has_user = [&](auto predicate) {
+    return std::ranges::any_of(module_.uses(old), predicate);
+  };
+  const bool is_in_tuple =
+      has_user([&](const Use& use) { return module_[use.user].opcode == Opcode::kTuple; });
+  const bool may_be_updated = has_user([&](const Use& use) {
+    const Instruction& user = module_[use.user];
+    return use.index < updated_operand_count(user) ||
+           (user.opcode == Opcode::kBitcast && !module_.is_root(use.user));
+  });
+  const bool is_output = module_.is_root(old) || is_in_tuple;
+  if ((is_output && updated_operand_count(source) > 0) ||
+      (may_be_updated && source.opcode == Opcode::kParameter))
+    return kUnsafe;
+
+  const bool may_write_what_it_reads =
+      roles_.has(fusion, BufferRoles::kPlaced) &&
+      std::ranges::any_of(module_[fusion].operands, [&](InstructionId operand) {
+        return roles_.has(operand, BufferRoles::kOverwritten);
+      });
+  if (may_write_what_it_reads && !reads_same_elements(old, replacement, built)) return kUnsafe;
+
+  // Backends compute each output by an instruction of its own.
+  const bool computes_nothing =
+      source.opcode == Opcode::kParameter || source.opcode == Opcode::kConstant;
+  if (!is_output || !(computes_nothing || (is_in_tuple && built.empty()))) return kSafe;
+  const Instruction& from = module_[old];
+  return computes_nothing && from.shape.is_array() && from.opcode != Opcode::kCopy &&
+                 from.opcode != Opcode::kConstant
+             ? kNeedsCopy
+             : kUnsafe;
+}
+
+// Whether each element of the replacement comes from elements that the old instruction read for it.
+bool BufferGuard::reads_same_elements(InstructionId old, InstructionId replacement,
+                                      const std::vector<InstructionId>& built) const {
+  if (updated_operand_count(module_[old]) > 0) return false;
+  if (std::ranges::equal(module_[old].operands, module_[replacement].operands) &&
+      same_operation(module_, old, replacement))
+    return true;
+  std::vector<InstructionId> in_step = {old};
+  for (size_t i = 0; i < in_step.size() && i < kGuardReach; ++i) {
+    const Instruction& instruction = module_[in_step[i]];
+    if (works_elementwise(instruction))
+      in_step.insert(in_step.end(), instruction.operands.begin(), instruction.operands.end());
+  }
+  const auto is_known = [&](InstructionId id) {
+    return is_constant_or_its_broadcast(module_, id) || std::ranges::count(in_step, id) != 0 ||
+           std::ranges::count(built, id) != 0;
+  };
+  return is_known(replacement) && std::ranges::all_of(built, [&](InstructionId id) {
+           return is_constant_or_its_broadcast(module_, id) ||
+                  (works_elementwise(module_[id]) &&
+                   std::ranges::all_of(module_[id].operands, is_known));
          });
 }
 
@@ -124,8 +188,7 @@ bool BufferGuard::reads_in_time(InstructionId old, const std::vector<Instruction
       if (only_forwards(reader) || !may_read(old, operand)) return false;
       if (id != built[0] || !roles_.has(old, BufferRoles::kPlaced)) continue;
       // It may be writing over this very operand.
-      const bool goes_in_step = info(reader.opcode).is(OpcodeInfo::kElementwise) &&
-                                module_[operand].shape == reader.shape;
+      const bool goes_in_step = works_elementwise(reader) && module_[operand].shape == reader.shape;
       const bool updates_as_before = reader.opcode == from.opcode &&
                                      static_cast<int64_t>(i) < updated_operand_count(from) &&
                                      from.operands[i] == operand;

@@ -30,7 +30,10 @@ class BufferGuard {
   void note_clone(InstructionId clone, InstructionId original, InstructionId before);
 
  private:
-  bool is_safe_within_fusion(InstructionId old, InstructionId fusion) const;
+  Verdict judge_within_fusion(InstructionId old, InstructionId replacement,
+                              const std::vector<InstructionId>& built, InstructionId fusion) const;
+  bool reads_same_elements(InstructionId old, InstructionId replacement,
+                           const std::vector<InstructionId>& built) const;
   bool hold_same_buffers(InstructionId a, InstructionId b, int depth) const;
   bool may_read(InstructionId old, InstructionId operand) const;
   bool reads_in_time(InstructionId old, const std::vector<InstructionId>& built) const;

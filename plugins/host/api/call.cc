@@ -63,7 +63,7 @@ PassOutcome call_pass(const Library& library, const PassCall& call, Module& modu
   library.call(run.pass, &run);
   if (run.failed) throw Error(run.failure);
   // What was refused has to be offered again, although nothing near it may change.
-  if (run.rewriter.has_refused()) run.outcome.changes_seen = ChangesSeen::kNone;
+  if (run.rewriter.refusals() > 0) run.outcome.changes_seen = ChangesSeen::kNone;
   if (run.outcome.changes_seen == ChangesSeen::kBacklog && run.own_edits.empty()) {
     run.outcome.changes_seen = ChangesSeen::kOwnEdits;
   }

@@ -106,7 +106,7 @@ InstructionId Rewriter::safe_replacement(InstructionId old, InstructionId replac
   std::vector<InstructionId> built = built_for(replacement);
   const BufferGuard::Verdict verdict = guard()->judge(old, replacement, built);
   if (verdict == BufferGuard::kUnsafe) {
-    has_refused_ = true;
+    ++refusals_;
     return {};
   }
   if (verdict == BufferGuard::kNeedsCopy) {

@@ -29,8 +29,8 @@ class Rewriter {
 
   // Null unless the module is late. It is made on first use, at the latest by the first `add`.
   BufferGuard* guard();
-  // Whether the guard has refused a replacement, which an edit elsewhere could make safe.
-  bool has_refused() const { return has_refused_; }
+  // How many replacements the guard has refused. An edit elsewhere could make them safe.
+  int64_t refusals() const { return refusals_; }
 
   // The instruction's name is the stem of the one that it gets.
   InstructionId add(ComputationId computation, Instruction instruction, InstructionId before);
@@ -79,7 +79,7 @@ class Rewriter {
   const Stage stage_;
   const std::function<const Analyses&()> analyses_;
   std::optional<BufferGuard> guard_;
-  bool has_refused_ = false;
+  int64_t refusals_ = 0;
   SideEffects effects_;
   absl::flat_hash_set<InstructionId> created_;
   absl::flat_hash_set<InstructionId> unattached_;  // Of those, what no replacement has used yet.
