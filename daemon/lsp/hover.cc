@@ -3,11 +3,13 @@
 
 #include <algorithm>
 
+#include "analysis/cost/operation_cost.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/mentions.h"
 #include "daemon/lsp/session.h"
 #include "daemon/lsp/view.h"
 #include "daemon/lsp/wording.h"
+#include "daemon/reports/amounts.h"
 #include "daemon/reports/byte_sizes.h"
 #include "ir/core/source_location.h"
 
@@ -35,6 +37,7 @@ class Description {
     text_ = absl::StrCat(code(value_name(module_, {id})), ": ", code(shape_summary(shape)));
     if (!shape.is_unknown()) absl::StrAppend(&text_, ", ", size_text(bytes_of(shape)));
     absl::StrAppend(&text_, ", ", counted(module_.uses(id).size(), "use"), "\n");
+    add_cost(id);
     add_flow(id);
     add_source(id);
     return std::move(text_);
@@ -69,6 +72,18 @@ class Description {
     WideTuple& last = unit_.attachments().get<WideTuple>();
     last = {shape, last.shape == shape ? last.bytes : shape.byte_size()};
     return last.bytes;
+  }
+
+  void add_cost(InstructionId id) {
+    if (module_[id].opcode == Opcode::kTuple) return;
+    const std::optional<Cost> cost = local_cost(module_, id);
+    if (!cost || cost->is_zero()) return;
+    const auto count = [](double amount, const char* unit) {
+      return amount == 0 ? "" : amount_text(to_amount(amount), Quantity::kCount) + unit;
+    };
+    add("Cost", absl::StrCat(count(cost->flops, " FLOPs, "),
+                             count(cost->transcendentals, " transcendentals, "),
+                             size_text(to_amount(cost->bytes)), " accessed"));
   }
 
   void add_flow(InstructionId id) {

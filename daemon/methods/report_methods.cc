@@ -17,7 +17,6 @@
 #include "daemon/reports/report.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/rpc_error.h"
-#include "protocol/uri.h"
 #include "support/error.h"
 #include "support/io/files.h"
 
@@ -96,7 +95,9 @@ std::optional<std::string> read_if_absolute(const std::string& path) {
 }
 
 Subject::Files files_for(Call& call) {
-  Subject::Files files{.path = path_of_uri(call.uri()), .read = read_if_absolute};
+  Subject::Files files{.read = read_if_absolute};
+  // XLA's assignment is for the module as it was dumped.
+  if (!call.document().is_edited()) files.path = call.document().path();
   if (const Field assignment = call.params()["assignment"]) {
     const Field ranges = call.params()["live_ranges"];
     files.assignment = AssignmentText{assignment.string(), ranges ? ranges.string() : ""};

@@ -50,6 +50,11 @@ std::string exact_amount_text(int64_t amount, Quantity quantity) {
   return text;
 }
 
+std::string executions_text(double executions, bool is_known) {
+  return absl::StrCat(executions == 1 ? "" : absl::StrCat(", ", to_amount(executions), " times"),
+                      is_known ? "" : ", per iteration of a loop of unknown length");
+}
+
 std::optional<int64_t> parse_amount(std::string_view text, Quantity quantity) {
   return quantity == Quantity::kBytes ? parse_size(text) : parse_count(std::string(text));
 }

@@ -28,6 +28,14 @@ std::optional<SourceFrame> users_frame(const std::vector<SourceFrame>& stack) {
   });
 }
 
+bool moves_its_operand(const Module& module, const Instruction& instruction) {
+  const bool is_fusion = instruction.opcode == Opcode::kFusion;
+  const Opcode opcode =
+      is_fusion ? module[module[instruction.callees[0]].root].opcode : instruction.opcode;
+  return opcode == Opcode::kCopy || opcode == Opcode::kCopyStart ||
+         opcode == Opcode::kGetTupleElement || name_of(opcode).ends_with("-done");
+}
+
 // Whether any instruction has one of these fields in its metadata. Those lend to themselves.
 bool find_lenders(const Module& module, std::span<const std::string_view> fields,
                   std::vector<InstructionId>& lenders) {
@@ -49,11 +57,12 @@ Attribution::Attribution(const Module& module)
   constexpr auto kSource = std::to_array<std::string_view>({"stack_frame_id=", "source_file="});
   constexpr auto kName = std::to_array<std::string_view>({"op_name="});
   if (!find_lenders(module, kSource, lenders_) && !find_lenders(module, kName, lenders_)) return;
-  inherit_from_operands();
+  inherit_from_operands(/*only_moves=*/true);
   inherit_from_users();
+  inherit_from_operands(/*only_moves=*/false);
 }
 
-void Attribution::inherit_from_operands() {
+void Attribution::inherit_from_operands(bool only_moves) {
   for (const ComputationId computation : module_.computations()) {
     for (const InstructionId id : module_.instructions(computation)) {
       const Instruction& instruction = module_[id];
@@ -66,6 +75,7 @@ void Attribution::inherit_from_operands() {
             module_[root].opcode == Opcode::kTuple && !module_[root].operands.empty();
         lender = lenders_[(has_several ? module_[root].operands[0] : root).index];
       }
+      if (only_moves && !moves_its_operand(module_, instruction)) continue;
       for (const InstructionId operand : instruction.operands) {
         if (!lender) lender = lenders_[operand.index];
       }
@@ -99,7 +109,8 @@ std::string Attribution::op_name_of(InstructionId id) const {
 
 const std::optional<SourceFrame>& Attribution::source_of(InstructionId id) {
   const InstructionId lender = lenders_[id.index];
-  const auto [found, is_new] = sources_.try_emplace(lender);
+  const auto [found, is_new] = sources_.try_emplace(
+      std::string(lender ? module_[lender].attributes.text(Attr::kMetadata) : ""));
   if (is_new && lender) found->second = users_frame(source_stack(module_, lender));
   return found->second;
 }

@@ -12,9 +12,9 @@
 
 namespace hlod {
 
-// What XLA made without metadata, such as a copy, takes that of the value that it serves: of its
-// operand, else of its user, else of the loop or call that it is in. The entry's parameters take
-// none. It describes the module as it was when it was made.
+// What XLA made without metadata takes that of the value that it serves. For a copy, that is its
+// operand. For anything else it is its user, or the loop or call that it is in. The entry's
+// parameters take none. It describes the module as it was when it was made.
 class Attribution {
  public:
   explicit Attribution(const Module& module);
@@ -24,12 +24,12 @@ class Attribution {
   const std::optional<SourceFrame>& source_of(InstructionId id);
 
  private:
-  void inherit_from_operands();
+  void inherit_from_operands(bool only_moves);
   void inherit_from_users();
 
   const Module& module_;
   std::vector<InstructionId> lenders_;  // By instruction: the one whose metadata stands for it.
-  absl::node_hash_map<InstructionId, std::optional<SourceFrame>> sources_;  // By lender.
+  absl::node_hash_map<std::string, std::optional<SourceFrame>> sources_;  // By metadata.
 };
 
 }  // namespace hlod

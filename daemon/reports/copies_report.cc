@@ -10,6 +10,7 @@
 #include "analysis/memory/copies.h"
 #include "daemon/reports/baseline.h"
 #include "daemon/reports/byte_sizes.h"
+#include "daemon/reports/groups.h"
 #include "daemon/reports/report.h"
 
 namespace hlod {
@@ -34,10 +35,12 @@ class CopiesReport final : public Report {
 
   Listing listing() const override {
     if (copies_.empty()) return {{"No copies."}};
-    return {{absl::StrCat(copies_.size(), copies_.size() == 1 ? " copy moves " : " copies move ",
-                          size_text(total_)),
-             top_rows(copies_, options().top, Quantity::kBytes, bytes_moved,
-                      [&](const Copy& copy) { return row_of(copy); })}};
+    Section all{absl::StrCat(copies_.size(), copies_.size() == 1 ? " copy moves " : " copies move ",
+                             size_text(total_))};
+    if (is_grouped()) return {all, groups().section(options().top, Quantity::kBytes)};
+    all.rows = top_rows(copies_, options().top, Quantity::kBytes, bytes_moved,
+                        [&](const Copy& copy) { return row_of(copy); });
+    return {all};
   }
 
   Measurement measure(std::string_view /*field*/) const override {
@@ -63,6 +66,13 @@ class CopiesReport final : public Report {
     Json::Array copies;
     for (const Copy& copy : copies_) copies.push_back(json_of(copy));
     json.set("copies", std::move(copies));
+    if (is_grouped()) json.set("groups", groups().json());
+  }
+
+  Groups groups() const {
+    Groups groups(subject(), options().by, {"bytes"});
+    for (const Copy& copy : copies_) groups.add(copy.site.instruction, bytes_moved(copy));
+    return groups;
   }
 
   std::string explanation_of(const Copy& copy) const {
@@ -93,9 +103,7 @@ class CopiesReport final : public Report {
                              copy.shape.text(), " of ", position_text(module(), copy.source)),
         .notes = subject().notes_on(site)};
     row.notes.insert(row.notes.begin(), explanation_of(copy));
-    if (copy.executions != 1)
-      absl::StrAppend(&row.text, ", ", to_amount(copy.executions), " times");
-    if (!copy.executions_known) row.text += ", per iteration of a loop of unknown length";
+    row.text += executions_text(copy.executions, copy.executions_known);
     return row;
   }
 
@@ -119,6 +127,7 @@ ReportKind copies_report() {
           .summary = "List the copies that a module has or needs, each with its reason",
           .examples = {"hlod copies model.hlo", "hlod copies model.hlo --json -o copies.json",
                        "hlod copies model.hlo --baseline copies.json"},
+          .options = {by_option()},
           .gates = {{.field = "copy_bytes",
                      .label = "the copies",
                      .option = "--max-copy-bytes",

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/reports/byte_sizes.h"
+#include "daemon/reports/groups.h"
 #include "daemon/reports/memory_baseline.h"
 #include "daemon/reports/memory_page.h"
 #include "daemon/reports/report.h"
@@ -72,10 +73,19 @@ class MemoryReport final : public Report {
         .set("peak_bytes", peak_bytes())
         .set("steps", plan_.steps.size());
     if (!plan_.steps.empty()) json.set("peak", peak_json());
+    if (is_grouped()) json.set("groups", groups().json());
     json.set("unused_donations", donations_json());
     if (options().lists_buffers) {
       json.set("allocations", allocations_json()).set("buffers", buffers_json());
     }
+  }
+
+  Groups groups() const {
+    Groups groups(subject(), options().by, {"bytes"});
+    for (const auto& [buffer, lifetime] : profile_.at_peak) {
+      groups.add(lifetime.value.instruction, plan_.buffers[buffer].bytes);
+    }
+    return groups;
   }
 
   Json peak_json() const {
@@ -161,7 +171,9 @@ class MemoryReport final : public Report {
     };
     return {absl::StrCat("Peak: ", size_text(profile_.peak_bytes), " alive at ", at.text(), " in ",
                          at.computation, ", step ", profile_.peak_step, " of ", plan_.steps.size()),
-            top_rows(profile_.at_peak, options().top, Quantity::kBytes, bytes_of, describe)};
+            is_grouped()
+                ? groups().section(options().top, Quantity::kBytes).rows
+                : top_rows(profile_.at_peak, options().top, Quantity::kBytes, bytes_of, describe)};
   }
 
   Section donations_section() const {
@@ -186,6 +198,7 @@ ReportKind memory_report() {
           .summary = "Plan the buffers, and show the peak and what is alive there",
           .examples = {"hlod memory model.hlo", "hlod memory model.hlo --html -o memory.html",
                        "hlod memory model.hlo --max-peak 1.5GiB"},
+          .options = {by_option()},
           .gates = {{.field = "peak_bytes",
                      .label = "the peak",
                      .option = "--max-peak",

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "support/arguments.h"
@@ -19,6 +20,7 @@ struct ReportOptions {
 
   size_t top = 20;  // Rows in each list of the text.
   std::optional<int64_t> assumed_trips;
+  std::string by;             // Of a report that takes `by_option`. Empty if it is not given.
   bool lists_buffers = true;  // In the JSON of a plan, where they are most of the bytes.
   Arguments arguments;        // For a report's own options.
 };

@@ -6,25 +6,34 @@
 #include <utility>
 
 #include "daemon/workspace/diagnostics.h"
-#include "ir/core/limits.h"
 
 namespace hlod {
+namespace {
+
+bool affects(const Module& module, const Fault& fault, const std::vector<Impact>& impacts) {
+  // Whatever its operands are, a collective's cost follows from its declared result.
+  const InstructionId id = fault.where.instruction;
+  if (fault.impact == Impact::kArithmetic && id &&
+      info(module[id].opcode).is(OpcodeInfo::kCollective))
+    return false;
+  return fault.impact == Impact::kDataflow || std::ranges::count(impacts, fault.impact) > 0;
+}
+
+}  // namespace
 
 std::vector<Diagnostic> diagnostics_for_reports(Unit& unit, const std::vector<Impact>& impacts) {
   std::vector<Diagnostic> diagnostics = diagnostics_of(unit);
   for (Diagnostic& diagnostic : diagnostics) diagnostic = unit.in_file(std::move(diagnostic));
 
   const auto is_error = [](const auto& found) { return found.severity == Severity::kError; };
-  const auto matters = [&](const auto& found) {
-    return is_error(found) &&
-           (found.impact == Impact::kDataflow || std::ranges::count(impacts, found.impact) > 0);
-  };
   const auto first = std::ranges::find_if(diagnostics, is_error);
-  if (first == diagnostics.end() || std::ranges::any_of(diagnostics, matters)) return diagnostics;
-  // The list is cut at a limit, and one that matters may lie beyond it.
-  if (diagnostics.size() > limits::kDiagnostics &&
-      (std::ranges::any_of(faults_of(unit), matters) ||
-       std::ranges::any_of(unit.document().diagnostics(), matters))) {
+  if (first == diagnostics.end()) return diagnostics;
+  // From the parser and the verifier themselves, since the list above is cut at a limit.
+  const auto matters = [&](const Fault& fault) {
+    return is_error(fault) && affects(unit.module(), fault, impacts);
+  };
+  if (std::ranges::any_of(faults_of(unit), matters) ||
+      std::ranges::any_of(unit.document().diagnostics(), is_error)) {
     return diagnostics;
   }
   const bool is_alone = std::ranges::count_if(diagnostics, is_error) == 1;

@@ -37,4 +37,9 @@ Measurement Report::measure(std::string_view field) const {
   throw std::logic_error(kind_.name + " does not measure " + std::string(field));
 }
 
+Measurement::Part part_at(const Site& site, int64_t amount) {
+  return {site.op_name.empty() ? site.name : site.op_name, amount,
+          site.text() + "  " + site.origin()};
+}
+
 }  // namespace hlod

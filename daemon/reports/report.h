@@ -64,12 +64,16 @@ class Report {
   Subject& subject() const { return subject_; }
   const Module& module() const { return subject_.module(); }
   const ReportOptions& options() const { return options_; }
+  bool is_grouped() const { return !options_.by.empty(); }
 
  private:
   const ReportKind& kind_;
   Subject& subject_;
   const ReportOptions options_;
 };
+
+// An instruction's part of a gate's total.
+Measurement::Part part_at(const Site& site, int64_t amount);
 
 // For ReportKind::make.
 template <typename Kind>

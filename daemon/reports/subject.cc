@@ -20,14 +20,21 @@ std::string name_and_line(const std::string& name, size_t line) {
 
 }  // namespace
 
+Json source_json(const SourceFrame& source) {
+  return Json::Object{{"file", source.file}, {"line", source.line}, {"function", source.function}};
+}
+
+std::string opcode_text(const Module& module, InstructionId id) {
+  const Instruction& instruction = module[id];
+  return std::string(instruction.opcode == Opcode::kOpaque
+                         ? instruction.attributes.text(Attr::kOpaqueOpcode)
+                         : name_of(instruction.opcode));
+}
+
 Json Site::json() const {
   Json json = Json::Object{{"name", name}, {"computation", computation}, {"line", line}};
   if (!op_name.empty()) json.set("op_name", op_name);
-  if (source) {
-    json.set("source",
-             Json::Object{
-                 {"file", source->file}, {"line", source->line}, {"function", source->function}});
-  }
+  if (source) json.set("source", source_json(*source));
   return json;
 }
 

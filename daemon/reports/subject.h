@@ -16,6 +16,9 @@
 
 namespace hlod {
 
+Json source_json(const SourceFrame& source);
+std::string opcode_text(const Module& module, InstructionId id);  // As written, even if unknown.
+
 // An instruction, as a report names it.
 struct Site {
   std::string name, computation;

@@ -15,4 +15,14 @@ DeviceCounts device_counts_of(const ModuleHeader& header) {
   return counts;
 }
 
+Participants participants_of(const Instruction& collective, DeviceCounts counts) {
+  const auto [replicas, partitions] = counts;
+  if (!collective.attributes.has(Attr::kChannelId)) return {"replica", replicas};
+  if (!info(collective.opcode).has_attribute(Attr::kUseGlobalDeviceIds))
+    return {"partition", partitions};
+  if (collective.attributes.flag(Attr::kUseGlobalDeviceIds))
+    return {"device", replicas * partitions};
+  return {"replica", replicas, partitions};
+}
+
 }  // namespace hlod

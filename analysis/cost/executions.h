@@ -1,0 +1,40 @@
+// How often each computation runs in one run of the module.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ir/core/module.h"
+
+namespace hlod {
+
+// Every branch counts as taken. A loop of unknown length runs `assumed_trips` times or, without
+// that, counts once. No call is expanded, so it costs what the module has.
+class Executions {
+ public:
+  Executions(const Module& module, std::optional<int64_t> assumed_trips);
+
+  // Zero if nothing runs it as steps or as a fusion: a reducer, for example.
+  double of(ComputationId id) const { return counts_[id.index]; }
+  // A loop of unknown length around it, if there is one and nothing is assumed.
+  InstructionId unknown_loop_around(ComputationId id) const {
+    return unknown_loop_around_[id.index];
+  }
+  // For one run of the caller. A loop's condition runs once more than its body.
+  double repeats(InstructionId caller, size_t callee) const;
+  bool is_unknown(InstructionId caller) const;
+
+  // All that run their callees, each before those in its callees.
+  const std::vector<InstructionId>& callers() const { return callers_; }
+
+ private:
+  std::vector<double> counts_;
+  std::vector<InstructionId> unknown_loop_around_, callers_;
+  absl::flat_hash_map<InstructionId, std::optional<int64_t>> trips_;
+};
+
+}  // namespace hlod

@@ -1,0 +1,308 @@
+// `hlod cost`: FLOPs, transcendentals and bytes accessed.
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "analysis/cost/collectives.h"
+#include "analysis/cost/formulas.h"
+#include "analysis/cost/module_cost.h"
+#include "daemon/reports/byte_sizes.h"
+#include "daemon/reports/groups.h"
+#include "daemon/reports/report.h"
+#include "ir/core/attribute_views.h"
+
+namespace hlod {
+namespace {
+
+// In the order in which they rank groups.
+enum CostField : uint8_t {
+  kTotalFlops,
+  kTotalBytes,
+  kTotalTranscendentals,
+  kFlops,
+  kBytes,
+  kTranscendentals
+};
+constexpr auto kCostFields =
+    std::to_array<const char*>({"total_flops", "total_bytes_accessed", "total_transcendentals",
+                                "flops", "bytes_accessed", "transcendentals"});
+using CostAmounts = std::array<int64_t, kCostFields.size()>;
+
+CostAmounts amounts_of(const ModuleCost::Share& share) {
+  return {to_amount(share.total.flops),
+          to_amount(share.total.bytes),
+          to_amount(share.total.transcendentals),
+          to_amount(share.once.flops),
+          to_amount(share.once.bytes),
+          to_amount(share.once.transcendentals)};
+}
+
+void add_amounts(CostAmounts& sum, const CostAmounts& more) {
+  for (size_t i = 0; i < sum.size(); ++i) sum[i] = add_bytes(sum[i], more[i]);
+}
+
+double intensity(int64_t flops, int64_t bytes) {
+  return bytes == 0 ? 0 : static_cast<double>(flops) / static_cast<double>(bytes);
+}
+
+std::string work_text(int64_t flops, int64_t bytes) {
+  return absl::StrFormat("%s FLOPs, %s, %.3g per byte", amount_text(flops, Quantity::kCount),
+                         size_text(bytes), intensity(flops, bytes));
+}
+
+class CostReport final : public Report {
+ public:
+  CostReport(const ReportKind& kind, Subject& subject, const ReportOptions& options)
+      : Report(kind, subject, options), cost_(subject.module(), options.assumed_trips) {
+    add_up_steps();
+    for (const InstructionId id : cost_.executions().callers()) {
+      if (cost_.executions().is_unknown(id) && executions_of(id) > 0) unknown_loops_.push_back(id);
+    }
+    for (const InstructionId id : cost_.uncounted()) {
+      uncounted_bytes_ = add_bytes(uncounted_bytes_, uncounted_bytes_of(id));
+    }
+  }
+
+  Listing listing() const override {
+    Listing listing = {totals_section()};
+    if (is_grouped()) {
+      listing.push_back(
+          groups().section(options().top, Quantity::kCount, [](const Groups::Group& group) {
+            return work_text(group.amounts[kTotalFlops], group.amounts[kTotalBytes]);
+          }));
+    } else {
+      listing.push_back(steps_section("Most FLOPs:", kTotalFlops, Quantity::kCount));
+      listing.push_back(steps_section("Most bytes accessed:", kTotalBytes, Quantity::kBytes));
+    }
+    listing.push_back(omissions_section("Not counted:", cost_.uncounted()));
+    listing.push_back(omissions_section(
+        "Counted once, since their trip counts are unknown; --assume-trips gives one:",
+        unknown_loops_));
+    std::erase_if(listing, [](const Section& section) { return section.rows.empty(); });
+    return listing;
+  }
+
+  Measurement measure(std::string_view field) const override {
+    if (field == "uncounted_bytes") return measure_uncounted();
+    const CostField which = field == "total_flops" ? kTotalFlops : kTotalBytes;
+    Measurement measurement{.amount = totals_[which], .in_unknown_loops = in_unknown_loops(which)};
+    if (!unknown_loops_.empty()) measurement.unknown_loop = subject().mention(unknown_loops_[0]);
+    if (!cost_.uncounted().empty() && !options().arguments.has("--allow-uncounted")) {
+      const InstructionId first = cost_.uncounted()[0];
+      measurement.omission =
+          absl::StrCat("the cost of ", subject().mention(first), ", ", what_is(first),
+                       ", is unknown; `hlod cost --allow-uncounted` leaves it out");
+    }
+    for (const Step& step : costliest(which)) {
+      measurement.parts.push_back(part_at(subject().site_of(step.id), step.amounts[which]));
+    }
+    return measurement;
+  }
+
+ private:
+  // An instruction that runs by itself. A fusion stands for all that is in it.
+  struct Step {
+    InstructionId id;
+    CostAmounts amounts{};
+  };
+
+  InstructionId outermost_fusion(InstructionId id) const {
+    for (;;) {
+      const auto callers = module().callers(module().parent(id));
+      if (callers.size() != 1 || module()[callers[0].user].opcode != Opcode::kFusion) return id;
+      id = callers[0].user;
+    }
+  }
+
+  void add_up_steps() {
+    std::vector<uint32_t> number(module().instruction_capacity());  // In `steps_`, from one.
+    for (const ModuleCost::Share& share : cost_.shares()) {
+      const InstructionId id = outermost_fusion(share.instruction);
+      if (number[id.index] == 0) {
+        steps_.push_back({id});
+        number[id.index] = steps_.size();
+      }
+      const CostAmounts amounts = amounts_of(share);
+      add_amounts(steps_[number[id.index] - 1].amounts, amounts);
+      add_amounts(totals_, amounts);
+    }
+  }
+
+  // The first `--top`, without those that have none of it.
+  std::vector<Step> costliest(CostField field) const {
+    std::vector<std::pair<int64_t, size_t>> ranks;
+    for (size_t i = 0; i < steps_.size(); ++i) {
+      if (steps_[i].amounts[field] > 0) ranks.emplace_back(-steps_[i].amounts[field], i);
+    }
+    const auto end = ranks.begin() + static_cast<ptrdiff_t>(std::min(options().top, ranks.size()));
+    std::partial_sort(ranks.begin(), end, ranks.end());
+    std::vector<Step> steps;
+    for (auto rank = ranks.begin(); rank != end; ++rank) steps.push_back(steps_[rank->second]);
+    return steps;
+  }
+
+  double executions_of(InstructionId id) const {
+    return cost_.executions().of(module().parent(id));
+  }
+  int64_t in_unknown_loops(CostField field) const {
+    return to_amount(field == kTotalFlops ? cost_.in_unknown_loops().flops
+                                          : cost_.in_unknown_loops().bytes);
+  }
+
+  // The size of its operands and results is all that shows whether such a call has grown.
+  int64_t uncounted_bytes_of(InstructionId id) const {
+    return to_amount((operand_bytes(module(), module()[id]) + bytes_in_shape(module()[id].shape)) *
+                     executions_of(id));
+  }
+
+  Measurement measure_uncounted() const {
+    Measurement measurement{.amount = uncounted_bytes_};
+    for (const InstructionId id : cost_.uncounted()) {
+      measurement.parts.push_back(part_at(subject().site_of(id), uncounted_bytes_of(id)));
+    }
+    return measurement;
+  }
+
+  std::string what_is(InstructionId id) const {
+    const std::string target = string_of(module()[id].attributes, Attr::kCustomCallTarget);
+    return target.empty() ? opcode_text(module(), id) : target;
+  }
+
+  Groups groups() const {
+    Groups groups(subject(), options().by, {kCostFields.begin(), kCostFields.end()});
+    for (const ModuleCost::Share& share : cost_.shares())
+      groups.add(share.instruction, amounts_of(share));
+    return groups;
+  }
+
+  static void set_amounts(Json& json, const CostAmounts& amounts) {
+    for (const CostField field :
+         {kFlops, kTranscendentals, kBytes, kTotalFlops, kTotalTranscendentals, kTotalBytes}) {
+      json.set(kCostFields[field], amounts[field]);
+    }
+  }
+
+  void add_fields(Json& json) const override {
+    set_amounts(json, totals_);
+    json.set("arithmetic_intensity", intensity(totals_[kTotalFlops], totals_[kTotalBytes]));
+    if (!unknown_loops_.empty()) {
+      json.set("in_unknown_loops",
+               Json::Object{{kCostFields[kTotalFlops], in_unknown_loops(kTotalFlops)},
+                            {kCostFields[kTotalBytes], in_unknown_loops(kTotalBytes)}});
+    }
+    Json::Array loops, uncounted;
+    for (const InstructionId id : unknown_loops_) loops.push_back(subject().site_of(id).json());
+    for (const InstructionId id : cost_.uncounted()) {
+      uncounted.emplace_back(subject().site_of(id).json())
+          .set("target", what_is(id))
+          .set("bytes", uncounted_bytes_of(id));
+    }
+    json.set("unknown_loops", std::move(loops))
+        .set("uncounted_bytes", uncounted_bytes_)
+        .set("uncounted", std::move(uncounted))
+        .set("most_flops", steps_json(kTotalFlops))
+        .set("most_bytes", steps_json(kTotalBytes));
+    if (is_grouped()) json.set("groups", groups().json());
+  }
+
+  Json steps_json(CostField field) const {
+    Json::Array steps;
+    for (const Step& step : costliest(field)) {
+      set_amounts(steps.emplace_back(subject().site_of(step.id).json())
+                      .set("opcode", opcode_text(module(), step.id)),
+                  step.amounts);
+    }
+    return steps;
+  }
+
+  Section totals_section() const {
+    const auto row = [&](const char* label, CostField total, CostField once, Quantity quantity) {
+      Section::Row row{amount_text(totals_[total], quantity),
+                       absl::StrCat(label, " (", totals_[total], ")")};
+      if (totals_[once] != totals_[total]) {
+        absl::StrAppend(&row.text, "; XLA, which counts each loop once, has ",
+                        amount_text(totals_[once], quantity));
+      }
+      return row;
+    };
+    return {awaits_partitioning(module())
+                ? "Cost of one run on all devices together, before partitioning"
+                : "Cost of one run on one device",
+            {row("FLOPs", kTotalFlops, kFlops, Quantity::kCount),
+             row("transcendentals", kTotalTranscendentals, kTranscendentals, Quantity::kCount),
+             row("bytes accessed", kTotalBytes, kBytes, Quantity::kBytes),
+             {absl::StrFormat("%.3g", intensity(totals_[kTotalFlops], totals_[kTotalBytes])),
+              "FLOPs per byte, the arithmetic intensity"}}};
+  }
+
+  Section steps_section(const char* heading, CostField field, Quantity quantity) const {
+    Section section{heading};
+    for (const auto& [id, amounts] : costliest(field)) {
+      const Site site = subject().site_of(id);
+      section.rows.push_back({amount_text(amounts[field], quantity),
+                              absl::StrCat(site.text(), "  ", what_is(id), "  ",
+                                           work_text(amounts[kTotalFlops], amounts[kTotalBytes])),
+                              subject().notes_on(site)});
+    }
+    return section;
+  }
+
+  Section omissions_section(const char* heading, const std::vector<InstructionId>& ids) const {
+    Section section{heading};
+    for (size_t i = 0; i < std::min(ids.size(), options().top); ++i) {
+      const Site site = subject().site_of(ids[i]);
+      section.rows.push_back({"", site.text() + "  " + what_is(ids[i]), subject().notes_on(site)});
+    }
+    if (ids.size() > options().top) {
+      section.rows.push_back(
+          {"", absl::StrCat("and ", ids.size() - options().top, " more; --top shows them")});
+    }
+    return section;
+  }
+
+  const ModuleCost cost_;
+  CostAmounts totals_{};
+  std::vector<Step> steps_;
+  std::vector<InstructionId> unknown_loops_;
+  int64_t uncounted_bytes_ = 0;
+};
+
+}  // namespace
+
+ReportKind cost_report() {
+  return {.name = "cost",
+          .summary = "Count FLOPs and bytes accessed, and show where they go",
+          .examples = {"hlod cost model.hlo", "hlod cost model.hlo --by scope",
+                       "hlod cost model.hlo --max-flops 1.5T"},
+          .options = {by_option(),
+                      {.name = "--allow-uncounted",
+                       .help = "Let a limit pass without the calls of unknown cost"}},
+          .depends_on = {Impact::kArithmetic},
+          .gates = {{.field = "total_flops",
+                     .label = "the FLOPs",
+                     .quantity = Quantity::kCount,
+                     .option = "--max-flops",
+                     .help = "Fail if one run takes more FLOPs than this, as in 1.5T",
+                     .parts_path = {"most_flops"},
+                     .part_field = "total_flops"},
+                    {.field = "total_bytes_accessed",
+                     .label = "the bytes accessed",
+                     .option = "--max-bytes-accessed",
+                     .help = "Fail if one run reads and writes more than this",
+                     .parts_path = {"most_bytes"},
+                     .part_field = "total_bytes_accessed"},
+                    {.field = "uncounted_bytes",
+                     .label = "the operands and results of calls of unknown cost",
+                     .parts_path = {"uncounted"},
+                     .part_field = "bytes"}},
+          .make = make_report<CostReport>};
+}
+
+}  // namespace hlod
