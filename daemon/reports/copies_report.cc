@@ -2,6 +2,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,14 +19,15 @@ namespace {
 
 int64_t bytes_moved(const Copy& copy) { return to_amount(copy.total_bytes()); }
 
-const std::vector<Copy>& copies_of(Unit& unit) {
-  return remembered<std::vector<Copy>>(unit, [&] { return find_copies(unit.analyses()); });
+std::vector<Copy> copies_of(Unit& unit, std::optional<int64_t> assumed_trips) {
+  const auto find = [&] { return find_copies(unit.analyses(), assumed_trips); };
+  return assumed_trips ? find() : remembered<std::vector<Copy>>(unit, find);
 }
 
 class CopiesReport final : public Report {
  public:
   CopiesReport(const ReportKind& kind, Subject& subject, const ReportOptions& options)
-      : Report(kind, subject, options), copies_(copies_of(subject.unit())) {
+      : Report(kind, subject, options), copies_(copies_of(subject.unit(), options.assumed_trips)) {
     for (const Copy& copy : copies_) {
       total_ = add_bytes(total_, bytes_moved(copy));
       if (!copy.executions_known)
@@ -52,7 +54,7 @@ class CopiesReport final : public Report {
            bytes_moved(copy),
            absl::StrCat(site.text(), " ", copy.shape.text(), "  ", explanation_of(copy))});
       if (!copy.executions_known && bytes_moved(copy) > 0 && measurement.unknown_loop.empty()) {
-        measurement.unknown_loop = "around " + site.text();
+        measurement.unknown_loop = subject().mention(copy.unknown_loop);
       }
     }
     return measurement;

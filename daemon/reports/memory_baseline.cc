@@ -38,10 +38,10 @@ MemoryPlan plan_in(Field json) {
   return plan;
 }
 
-bool has_several_spaces(Field json) {
+bool has_host_memory(Field json) {
   return json["allocations"] &&
          std::ranges::any_of(json["allocations"].items(), [](Field allocation) {
-           return allocation["memory_space"].integer() != 0;
+           return is_host_memory(allocation["memory_space"].integer());
          });
 }
 
@@ -51,7 +51,7 @@ void upgrade_memory_baseline(Field json, Baseline& baseline) {
   Baseline::Total &peak = baseline.totals[0], &temporaries = baseline.totals[1];
   const bool has_peak = static_cast<bool>(json["peak"]);
   if (!has_peak) peak.gate = {.field = "total_bytes", .label = "the sum of the allocations"};
-  if (!has_several_spaces(json)) return;
+  if (!has_host_memory(json)) return;
   const MemoryProfile device = profile_of(plan_in(json));
   peak.measurement.amount = has_peak ? device.peak_bytes : device.total_bytes;
   temporaries.measurement.amount = device.temporary_bytes;

@@ -13,13 +13,15 @@ namespace {
 
 #include "memory_page.inc"  // kPage: the text of memory_page.html
 
-// Allocations are stacked into one range of addresses, the temporaries at the bottom.
+// The device's allocations are stacked into one range of addresses, the temporaries at the bottom.
 std::vector<int64_t> base_addresses(const MemoryPlan& plan) {
   std::vector<int64_t> bases(plan.allocations.size());
   int64_t top = 0;
   for (const bool arenas : {true, false}) {
     for (size_t i = 0; i < plan.allocations.size(); ++i) {
-      if (plan.allocations[i].is_arena != arenas) continue;
+      if (plan.allocations[i].is_arena != arenas ||
+          is_host_memory(plan.allocations[i].memory_space))
+        continue;
       bases[i] = std::exchange(top, add_bytes(top, plan.allocations[i].bytes));
     }
   }
@@ -31,6 +33,7 @@ Json lifetime_rows(Subject& subject, const MemoryPlan& plan) {
   Json::Array rows;
   for (const PlannedBuffer& buffer : plan.buffers) {
     const Allocation& allocation = plan.allocations[buffer.allocation];
+    if (is_host_memory(allocation.memory_space)) continue;
     for (const Lifetime& lifetime : buffer.lifetimes) {
       const ValueSite held(subject, lifetime.value);
       rows.emplace_back(Json::Array{

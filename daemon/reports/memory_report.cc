@@ -1,15 +1,19 @@
 // `hlod memory`: the totals of the plan, its peak, and what is alive there.
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "analysis/memory/padding.h"
 #include "daemon/reports/byte_sizes.h"
 #include "daemon/reports/groups.h"
 #include "daemon/reports/memory_baseline.h"
+#include "daemon/reports/memory_layout.h"
 #include "daemon/reports/memory_page.h"
 #include "daemon/reports/report.h"
 #include "daemon/reports/values.h"
@@ -27,7 +31,9 @@ class MemoryReport final : public Report {
 
   Listing listing() const override {
     Listing listing = {totals_section()};
+    if (profile_.spaces.size() > 1) listing.push_back(spaces_section(profile_));
     if (!plan_.steps.empty()) listing.push_back(peak_section());
+    if (!padding_.empty()) listing.push_back(padding_section(subject(), padding_, options().top));
     if (!plan_.unused_donations.empty()) listing.push_back(donations_section());
     return listing;
   }
@@ -71,9 +77,12 @@ class MemoryReport final : public Report {
         .set("total_bytes", profile_.total_bytes)
         .set("lower_bound_bytes", profile_.lower_bound_bytes)
         .set("peak_bytes", peak_bytes())
+        .set("padding_bytes", padding_bytes(padding_))
+        .set("spaces", spaces_json(profile_))
         .set("steps", plan_.steps.size());
     if (!plan_.steps.empty()) json.set("peak", peak_json());
     if (is_grouped()) json.set("groups", groups().json());
+    json.set("padding", padding_json(subject(), padding_));
     json.set("unused_donations", donations_json());
     if (options().lists_buffers) {
       json.set("allocations", allocations_json()).set("buffers", buffers_json());
@@ -95,7 +104,7 @@ class MemoryReport final : public Report {
       alive.emplace_back(ValueSite(subject(), lifetime.value).json())
           .set("bytes", buffer.bytes)
           .set("kind", kind_of(plan_.allocations[buffer.allocation]))
-          .set("allocation", buffer.allocation)
+          .set("allocation", plan_.allocations[buffer.allocation].number)
           .set("offset", buffer.offset);
     }
     Json peak = subject().site_of(plan_.steps[profile_.peak_step]).json();
@@ -114,7 +123,14 @@ class MemoryReport final : public Report {
 
   Json allocations_json() const {
     Json::Array allocations;
+    const auto most =
+        static_cast<int64_t>(plan_.allocations.size() + 16 * module().instruction_count());
     for (const Allocation& allocation : plan_.allocations) {
+      // XLA also numbers registers and stack slots. With those, a number is an index of this list.
+      while (std::ssize(allocations) < std::min(allocation.number, most)) {
+        allocations.emplace_back(
+            Json::Object{{"kind", "thread-local"}, {"bytes", 0}, {"memory_space", 0}});
+      }
       allocations.emplace_back(Json::Object{{"kind", kind_of(allocation)},
                                             {"bytes", allocation.bytes},
                                             {"memory_space", allocation.memory_space}});
@@ -132,7 +148,7 @@ class MemoryReport final : public Report {
                                             {"end", lifetime.end}});
       }
       buffers.emplace_back()
-          .set("allocation", buffer.allocation)
+          .set("allocation", plan_.allocations[buffer.allocation].number)
           .set("offset", buffer.offset)
           .set("bytes", buffer.bytes)
           .set("lifetimes", std::move(lifetimes));
@@ -166,7 +182,8 @@ class MemoryReport final : public Report {
       return Section::Row{
           .text = absl::StrCat(held.value, "  ", held.shape, "  line ", held.site.line, ", ",
                                kind_of(plan_.allocations[buffer.allocation]), " allocation ",
-                               buffer.allocation, " at offset ", buffer.offset),
+                               plan_.allocations[buffer.allocation].number, " at offset ",
+                               buffer.offset),
           .notes = subject().notes_on(held.site)};
     };
     return {absl::StrCat("Peak: ", size_text(profile_.peak_bytes), " alive at ", at.text(), " in ",
@@ -189,6 +206,7 @@ class MemoryReport final : public Report {
 
   const MemoryPlan& plan_ = subject().plan().plan;
   const MemoryProfile profile_ = profile_of(plan_);
+  const std::vector<Padding> padding_ = padding_at_peak(module(), profile_);
 };
 
 }  // namespace

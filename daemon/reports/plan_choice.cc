@@ -6,6 +6,7 @@
 #include "analysis/memory/xla_assignment.h"
 #include "daemon/reports/subject.h"
 #include "support/error.h"
+#include "support/io/compression.h"
 
 namespace hlod {
 namespace {
@@ -14,11 +15,23 @@ const MemoryPlan& estimated_plan(Unit& unit) {
   return remembered<MemoryPlan>(unit, [&] { return plan_memory(unit.analyses()); });
 }
 
-std::string dump_stem(std::string path) {
-  for (const std::string_view suffix : {".gz", ".xz", ".zst", ".pb", ".txt", ".hlo"}) {
-    if (path.ends_with(suffix)) path.resize(path.size() - suffix.size());
+std::string unpacked(const std::string& bytes) {
+  return is_compressed(bytes) ? decompress(bytes) : bytes;
+}
+
+// Text comes first, since only that has XLA's own live ranges.
+std::optional<MemoryPlan> xla_plan(Unit& unit, const std::optional<AssignmentText>& text) {
+  if (text) {
+    try {
+      return plan_from_assignment(
+          unit.analyses(),
+          parse_xla_assignment(unpacked(text->assignment), unpacked(text->live_ranges)));
+    } catch (const Error&) {
+      if (unit.assignment() == nullptr) throw;
+    }
   }
-  return path;
+  if (unit.assignment() == nullptr) return std::nullopt;
+  return plan_from_assignment(unit.analyses(), *unit.assignment());
 }
 
 }  // namespace
@@ -26,24 +39,31 @@ std::string dump_stem(std::string path) {
 std::optional<AssignmentText> assignment_beside(
     const std::string& path,
     const std::function<std::optional<std::string>(const std::string&)>& read) {
-  const std::string stem = dump_stem(path);
-  std::optional<std::string> assignment = read(stem + "-buffer-assignment.txt");
+  std::string stem(uncompressed_name(path));
+  const std::string compression = path.substr(stem.size());
+  for (const std::string_view suffix : {".pb", ".txt", ".hlo"}) {
+    if (stem.ends_with(suffix)) stem.resize(stem.size() - suffix.size());
+  }
+  const auto read_dump = [&](const char* suffix) {
+    std::optional<std::string> bytes = read(stem + suffix);
+    return bytes || compression.empty() ? bytes : read(stem + suffix + compression);
+  };
+  std::optional<std::string> assignment = read_dump("-buffer-assignment.txt");
   if (!assignment) return std::nullopt;
-  return AssignmentText{std::move(*assignment), read(stem + "-live-range.txt").value_or("")};
+  return AssignmentText{std::move(*assignment), read_dump("-live-range.txt").value_or("")};
 }
 
 ChosenPlan choose_plan(Unit& unit, const std::optional<AssignmentText>& text) {
+  ChosenPlan chosen{estimated_plan(unit)};
   try {
-    if (!text && unit.assignment() == nullptr) return {estimated_plan(unit)};
-    MemoryPlan plan = plan_from_assignment(
-        unit.analyses(),
-        text ? parse_xla_assignment(text->assignment, text->live_ranges) : *unit.assignment());
-    plan.unused_donations = estimated_plan(unit).unused_donations;
-    return {std::move(plan)};
+    if (std::optional<MemoryPlan> theirs = xla_plan(unit, text)) {
+      theirs->unused_donations = std::move(chosen.plan.unused_donations);
+      chosen.plan = std::move(*theirs);
+    }
   } catch (const Error& error) {
-    return {estimated_plan(unit),
-            std::string("XLA's buffer assignment cannot be used: ") + error.what()};
+    chosen.rejection = std::string("XLA's buffer assignment cannot be used: ") + error.what();
   }
+  return chosen;
 }
 
 }  // namespace hlod

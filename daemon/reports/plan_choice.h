@@ -10,7 +10,8 @@
 
 namespace hlod {
 
-// XLA's `-buffer-assignment.txt` and `-live-range.txt`. The second may be empty.
+// XLA's `-buffer-assignment.txt` and `-live-range.txt`. The second may be empty, and either
+// may be compressed.
 struct AssignmentText {
   std::string assignment, live_ranges;
 };
@@ -24,6 +25,7 @@ struct ChosenPlan {
   MemoryPlan plan;
   std::string rejection;  // Why an assignment of XLA's could not be used, if so.
 };
+// From that text, else from the unit's protobuf, else an estimate.
 ChosenPlan choose_plan(Unit& unit, const std::optional<AssignmentText>& text);
 
 }  // namespace hlod

@@ -33,7 +33,7 @@ std::vector<Diagnostic> diagnostics_for_reports(Unit& unit, const std::vector<Im
     return is_error(fault) && affects(unit.module(), fault, impacts);
   };
   if (std::ranges::any_of(faults_of(unit), matters) ||
-      std::ranges::any_of(unit.document().diagnostics(), is_error)) {
+      std::ranges::any_of(unit.syntax_diagnostics(), is_error)) {
     return diagnostics;
   }
   const bool is_alone = std::ranges::count_if(diagnostics, is_error) == 1;

@@ -13,6 +13,7 @@ from pathlib import Path
 import editing
 import passes
 import protobufs
+import reporting
 import scheduling
 import screen
 import whole_module
@@ -33,7 +34,7 @@ BENCHMARKS = {
         protobufs.protobuf,
         whole_module.printing,
         whole_module.scaling,
-        whole_module.memory_plan,
+        reporting.reports,
         passes.passes,
         passes.rerun,
         scheduling.memory_schedule,

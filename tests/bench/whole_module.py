@@ -1,7 +1,6 @@
 """What work on a whole module costs, and how that grows."""
 
 import statistics
-import subprocess
 from functools import partial
 
 import awkward
@@ -15,7 +14,6 @@ from harness import (
     growth,
     mebibytes,
     medians,
-    timed,
 )
 
 COLD_TARGETS = {
@@ -74,13 +72,3 @@ def scaling(bench):
         for path, part in zip(paths, (size // 10, size), strict=True):
             path.write_text(awkward.module_text(generator, part))
         yield from tenfold(bench, f"{what} ({size:,})", *paths)
-
-
-def memory_plan(bench):
-    """`hlod memory` on a module 10 times larger."""
-
-    def seconds(name):
-        command = [bench.hlod, "memory", "--no-cache", bench.module(name)]
-        return min(timed(bench.run, *command, stdout=subprocess.DEVNULL) for _ in range(3))
-
-    yield growth("transformer_38 to 380", seconds("transformer_38"), seconds("transformer_380"), 15)

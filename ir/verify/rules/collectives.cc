@@ -4,37 +4,19 @@
 #include <algorithm>
 
 #include "ir/syntax/attributes/replica_groups.h"
+#include "ir/verify/device_counts.h"
 #include "ir/verify/rules/rules.h"
 
 namespace hlod::verify {
 namespace {
 
-// What the numbers in `replica_groups` and `source_target_pairs` stand for.
-struct Participants {
-  std::string_view noun;
-  int64_t count = 1;         // One if the header does not say.
-  int64_t devices_each = 1;  // A replica may take part with all its partitions.
-};
-
-Participants participants_of(Check& check) {
-  const auto [replicas, partitions] = check.device_counts();
-  const bool is_global = check.attributes().flag(Attr::kUseGlobalDeviceIds);
-  if (!check.attributes().has(Attr::kChannelId)) {
-    if (!is_global) return {"replica", replicas};
+Participants participants_in(Check& check) {
+  if (check.attributes().flag(Attr::kUseGlobalDeviceIds) &&
+      !check.attributes().has(Attr::kChannelId)) {
     check.fail(Attr::kUseGlobalDeviceIds, Code::kReplicaGroups,
                "use_global_device_ids needs a channel_id");
   }
-  switch (check.opcode()) {
-    case Opcode::kAllGather:
-    case Opcode::kAllGatherStart:
-    case Opcode::kAllReduce:
-    case Opcode::kAllReduceStart:
-    case Opcode::kReduceScatter:
-      if (is_global) return {"device", replicas * partitions};
-      return {"replica", replicas, partitions};
-    default:
-      return {"partition", partitions};
-  }
+  return participants_of(check.instruction(), check.device_counts());
 }
 
 void require_all_devices(Check& check, int64_t count, const Participants& all) {
@@ -66,7 +48,7 @@ enum class GroupSizes : uint8_t { kAny, kEqual };
 
 // Checks the groups and returns how many devices the first has: one if nothing says.
 int64_t group_size(Check& check, GroupSizes sizes) {
-  const Participants all = participants_of(check);
+  const Participants all = participants_in(check);
   const ReplicaGroups written = replica_groups_of(check.attributes());
   // A short notation is a partition by its form, and may stand for a million devices.
   if (!written.is_listed()) {
@@ -114,7 +96,7 @@ void require_divisible(Check& check, int64_t i, int64_t d, int64_t devices) {
 // An operation in place moves several slices, and so may name a device once for each.
 void expect_distinct_ends(Check& check, int64_t slices_read, int64_t slices_written) {
   constexpr Attr kKey = Attr::kSourceTargetPairs;
-  const Participants all = participants_of(check);
+  const Participants all = participants_in(check);
   absl::flat_hash_map<int64_t, int64_t> seen[2];
   for (const Ints& pair : int_lists_of(check.attributes(), kKey)) {
     if (pair.size() != 2) check.fail(kKey, Code::kReplicaGroups, pair, " is no pair");
