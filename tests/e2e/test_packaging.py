@@ -12,6 +12,7 @@ from conftest import PROGRAM, ROOT
 
 pytestmark = pytest.mark.packaging
 BUILD = PROGRAM.parents[1]
+AS_DEV_BUILDS = "-DHLOD_ASSERTIONS=ON"
 
 
 def outside_program(variable, name):
@@ -107,6 +108,10 @@ def runs_a_bundled_pass_and_builds_a_plugin(hlod, prefix):
             "opt", prefix / "share/hlod/example/crop.hlo", "--passes=algsimp,dce"
         ).stdout
     )
+    builds_and_runs_a_plugin(hlod)
+
+
+def builds_and_runs_a_plugin(hlod):
     hlod.run("plugin", "new", "fresh")
     library = hlod.run("plugin", "build", "fresh").stdout.strip()
     assert hlod.run(
@@ -114,23 +119,29 @@ def runs_a_bundled_pass_and_builds_a_plugin(hlod, prefix):
     ).stdout
 
 
-def test_an_installed_clone_and_its_deb_outlive_the_checkout(hlod):
-    # The clone compiles the same files with the same flags, so the user's own ccache has them.
+@pytest.fixture
+def origin(hlod):
+    """The URL of a commit of the working tree, with the edits that are not committed yet."""
+    # A clone compiles the same files with the same flags, so the user's own ccache has them.
     cache = subprocess.check_output(["ccache", "--get-config", "cache_dir"], text=True).strip()
     hlod.env["CCACHE_DIR"] = cache
     hlod.env["CCACHE_CONFIGPATH"] = os.environ.get("CCACHE_CONFIGPATH") or str(
         Path(os.environ.get("XDG_CONFIG_HOME", Path.home() / ".config"), "ccache/ccache.conf")
     )
-    # A commit of the working tree, so that the test sees edits that are not committed yet.
+    hlod.env["CMAKE_ARGS"] = AS_DEV_BUILDS
     git = ["git", f"--git-dir={hlod.directory}/origin.git", "-c", "user.name=test"]
     git += ["-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     hlod.other(*git, "init", "--bare")
     hlod.other(*git, f"--work-tree={ROOT}", "add", "--all", cwd=ROOT)
     hlod.other(*git, f"--work-tree={ROOT}", "commit", "--message=Snapshot", cwd=ROOT)
-    hlod.other("git", "clone", (hlod.directory / "origin.git").as_uri(), "clone")
+    return (hlod.directory / "origin.git").as_uri()
+
+
+def test_an_installed_clone_and_its_deb_outlive_the_checkout(hlod, origin):
+    hlod.other("git", "clone", origin, "clone")
 
     clone = hlod.directory / "clone"
-    hlod.other("cmake", "-S", ".", "-B", "build", "-G", "Ninja", "-DHLOD_TESTS=OFF", cwd=clone)
+    hlod.other("cmake", "-S", ".", "-B", "build", "-GNinja", "-DHLOD_TESTS=OFF", AS_DEV_BUILDS, cwd=clone)
     hlod.other("ninja", "-C", "build", "product", cwd=clone)
     hlod.other("cmake", "--install", "build", "--prefix", hlod.directory / "prefix", cwd=clone)
     hlod.other("cpack", "-B", hlod.directory, cwd=clone / "build")
@@ -145,11 +156,24 @@ def test_an_installed_clone_and_its_deb_outlive_the_checkout(hlod):
     runs_a_bundled_pass_and_builds_a_plugin(hlod, hlod.directory / "root" / "usr")
 
 
-def test_a_jax_function_goes_through_hlod_and_back(hlod):
-    python = os.environ.get("HLOD_JAX_PYTHON", "")
-    if not shutil.which(python):
-        pytest.skip("HLOD_JAX_PYTHON names no Python with JAX: ./dev setup installs one")
-    hlod.env.pop("PYTHONPATH", None)  # It may lead to another Python's NumPy.
-    output = hlod.other(python, ROOT / "integrations/jax/round_trip.py", hlod.program)
-    assert "tanh(" in output and " pad(" not in output
-    assert "JAX computes the same" in output
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_python_package_installs_and_runs_the_readmes_example(hlod, origin, way):
+    python = outside_program("HLOD_JAX_PYTHON", "python-with-jax")
+    hlod.env.pop("PYTHONPATH", None)
+    # It sees JAX and the build back end of that Python, so nothing is downloaded.
+    hlod.other(python, "-m", "venv", "--system-site-packages", "--without-pip", "environment")
+    scripts, package = hlod.directory / "environment" / "bin", f"git+{origin}"
+    if way == "wheel":
+        hlod.other("git", "clone", origin, "clone")
+        hlod.other("clone/dev", "wheel")
+        [wheel] = hlod.directory.glob("clone/build/dist/hlod-*.whl")
+        package = wheel.rename(hlod.directory / wheel.name)
+        shutil.rmtree(hlod.directory / "clone")
+    pip = [scripts / "python", "-m", "pip"]
+    hlod.other(*pip, "install", "--no-index", "--no-build-isolation", package)
+
+    example = re.search(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text())[1]
+    output = hlod.other(scripts / "python", hlod.write("example.py", example))
+    assert re.search(r"example.py:\d+", output) and "changed by copy-elision" in output
+    hlod.program = scripts / "hlod"
+    builds_and_runs_a_plugin(hlod)
