@@ -15,6 +15,7 @@ Command analyze_command();
 Command call_command();
 Command run_command();
 std::vector<Command> report_commands();
+Command view_command();
 Command diff_command();
 Command blame_command();
 Command reduce_command();

@@ -12,6 +12,7 @@
 #include "cli/report_input.h"
 #include "daemon/reports/baseline.h"
 #include "daemon/reports/gates.h"
+#include "plugins/host/plugin.h"
 #include "protocol/rpc_error.h"
 #include "support/error.h"
 
@@ -69,6 +70,10 @@ std::optional<Dependencies> depends_on_path(const Arguments& /*arguments*/) {
   return Dependencies{.path = true};
 }
 
+std::optional<Dependencies> depends_on_path_and_passes(const Arguments& /*arguments*/) {
+  return Dependencies{.path = true, .bundled_libraries = bundled_libraries()};
+}
+
 std::vector<Parameter> parameters_of(const ReportKind& kind) {
   std::vector<Parameter> all = {file_parameter(),
                                 output_parameter(),
@@ -90,15 +95,16 @@ std::vector<Parameter> parameters_of(const ReportKind& kind) {
 std::vector<Command> report_commands() {
   std::vector<Command> commands;
   for (const ReportKind& kind : all_reports()) {
-    commands.push_back({.name = kind.name,
-                        .summary = kind.summary,
-                        .parameters = parameters_of(kind),
-                        .examples = kind.examples,
-                        .is_pure = true,
-                        .dependencies = depends_on_path,
-                        .run = [&kind](const Arguments& arguments, Environment& environment) {
-                          return run_report(kind, arguments, environment);
-                        }});
+    commands.push_back(
+        {.name = kind.name,
+         .summary = kind.summary,
+         .parameters = parameters_of(kind),
+         .examples = kind.examples,
+         .is_pure = true,
+         .dependencies = kind.runs_passes ? depends_on_path_and_passes : depends_on_path,
+         .run = [&kind](const Arguments& arguments, Environment& environment) {
+           return run_report(kind, arguments, environment);
+         }});
   }
   return commands;
 }

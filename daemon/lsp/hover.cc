@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/cost/operation_cost.h"
+#include "daemon/lsp/creating_passes.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/mentions.h"
 #include "daemon/lsp/session.h"
@@ -32,7 +33,7 @@ class Description {
  public:
   Description(Unit& unit, Markup markup) : unit_(unit), module_(unit.module()), markup_(markup) {}
 
-  std::string of(InstructionId id) {
+  std::string of(InstructionId id, CreatingPasses& passes) {
     const Shape& shape = module_[id].shape;
     text_ = absl::StrCat(code(value_name(module_, {id})), ": ", code(shape_summary(shape)));
     if (!shape.is_unknown()) absl::StrAppend(&text_, ", ", size_text(bytes_of(shape)));
@@ -40,6 +41,7 @@ class Description {
     add_cost(id);
     add_flow(id);
     add_source(id);
+    if (const auto& pass = passes.of(module_[id].name.str())) add("Created by", code(*pass));
     return std::move(text_);
   }
 
@@ -134,7 +136,9 @@ Json hover(Call& call) {
   const auto [instruction, computation] = mention->symbol;
   Json contents, result;
   contents.set("kind", is_markdown ? "markdown" : "plaintext");
-  contents.set("value", instruction ? description.of(instruction) : description.of(computation));
+  auto& passes = call.document().attachments().get<CreatingPasses>(call.uri());
+  contents.set("value",
+               instruction ? description.of(instruction, passes) : description.of(computation));
   result.set("contents", std::move(contents)).set("range", caret.range(mention->span));
   return result;
 }

@@ -1,5 +1,5 @@
-// After an instruction's operands: where a tuple's element comes from, why there is a copy, and
-// what is unused or loop-invariant.
+// After an instruction's operands: where a tuple's element comes from, why there is a copy, what to
+// change, and what is unused or loop-invariant.
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "daemon/lsp/copy_reasons.h"
+#include "daemon/lsp/explanations.h"
 #include "daemon/lsp/features.h"
 #include "daemon/lsp/hints.h"
 #include "daemon/lsp/progress.h"
@@ -19,35 +19,38 @@
 namespace hlod {
 namespace {
 
-constexpr size_t kMostOrigins = 3, kMostReasons = 2;
+constexpr size_t kMostOrigins = 3, kMostReasons = 3;
 
 // Attached to a document, so that a burst of requests schedules the work once.
 struct ScheduledReasons {
   std::optional<int64_t> version;
 };
 
-CopyReasons& reasons_of(Unit& unit) { return unit.attachments().get<CopyReasons>(unit.module()); }
+Explanations& reasons_of(Unit& unit) { return unit.attachments().get<Explanations>(unit.module()); }
 
 // A long module is not analysed anew after every edit, unless a copy is there to be explained.
 bool wants_new_reasons(Unit& unit, const std::vector<LocatedStatement>& in_view) {
   const auto is_copy = [](const LocatedStatement& statement) {
     return statement.syntax.operation.instruction.opcode == Opcode::kCopy;
   };
+  const size_t size = unit.document().size();
+  const bool lacks_advice = size <= kMostAdvisedBytes && !reasons_of(unit).were_worked_out();
   return !reasons_of(unit).is_current() &&
-         (unit.document().size() <= kLongText || std::ranges::any_of(in_view, is_copy)) &&
+         (size <= kLongText || lacks_advice || std::ranges::any_of(in_view, is_copy)) &&
          !has_errors(diagnostics_of(unit));
 }
 
 // Scheduled work: explains the copies on the replica, and has the editor ask for hints again.
 Json explain_copies(Call& call) {
   call.run_on_replica();
-  std::map<size_t, CopyReasons::Table> tables;  // By the module's offset.
+  std::map<size_t, Explanations::Table> tables;  // By the module's offset.
   {
     std::optional<Progress> progress;
     if (call.file().size() > kLongText) progress.emplace(call, "Explaining copies");
     for (const auto& unit : call.file().units()) {
       call.throw_if_cancelled();
-      if (!has_errors(diagnostics_of(*unit))) tables[unit->offset()] = CopyReasons::work_out(*unit);
+      if (!has_errors(diagnostics_of(*unit)))
+        tables[unit->offset()] = Explanations::work_out(*unit);
     }
   }
   call.leave_replica();
@@ -71,7 +74,7 @@ void update_reasons(Call& call, Unit& unit) {
     return;
   }
   call.run_on_replica();
-  reasons_of(unit).remember(CopyReasons::work_out(unit));
+  reasons_of(unit).remember(Explanations::work_out(unit));
 }
 
 std::vector<std::string> labels_of(Unit& unit, InstructionId id) {
@@ -83,10 +86,10 @@ std::vector<std::string> labels_of(Unit& unit, InstructionId id) {
       labels.push_back("from " + value_names(module, origins, kMostOrigins, Markup::kPlain));
     }
   }
-  CopyReasons& copies = reasons_of(unit);
-  const std::span<const std::string> reasons = copies.at(id);
+  Explanations& explanations = reasons_of(unit);
+  const std::span<const std::string> reasons = explanations.at(id);
   for (const std::string& reason : reasons.first(std::min(reasons.size(), kMostReasons))) {
-    labels.push_back(copies.is_current() ? reason : "before the last edits: " + reason);
+    labels.push_back(explanations.is_current() ? reason : "before the last edits: " + reason);
   }
   if (reasons.size() > kMostReasons) {
     labels.push_back(absl::StrCat("and ", reasons.size() - kMostReasons, " more"));

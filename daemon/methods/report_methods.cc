@@ -17,6 +17,7 @@
 #include "daemon/reports/report.h"
 #include "daemon/workspace/workspace.h"
 #include "protocol/rpc_error.h"
+#include "protocol/uri.h"
 #include "support/error.h"
 #include "support/io/files.h"
 
@@ -94,10 +95,13 @@ std::optional<std::string> read_if_absolute(const std::string& path) {
   }
 }
 
+// XLA's assignment is for the module as it was dumped.
+Subject::Files files_beside(const OpenDocument& document) {
+  return {.path = document.is_edited() ? std::nullopt : document.path(), .read = read_if_absolute};
+}
+
 Subject::Files files_for(Call& call) {
-  Subject::Files files{.read = read_if_absolute};
-  // XLA's assignment is for the module as it was dumped.
-  if (!call.document().is_edited()) files.path = call.document().path();
+  Subject::Files files = files_beside(call.document());
   if (const Field assignment = call.params()["assignment"]) {
     const Field ranges = call.params()["live_ranges"];
     files.assignment = AssignmentText{assignment.string(), ranges ? ranges.string() : ""};
@@ -150,12 +154,12 @@ Json answer_with_diff(Call& call) {
     other = call.workspace().find({OpenDocument::kDaemon, 0, old_name});
     if (!other) params["before"].refuse("the URI of a module from module/open");
   }
-  const auto subject_of = [&](HloFile& file, const std::string& uri) {
-    return Subject(unit_without_errors(file, params["module"], {}),
-                   {.path = path_of_uri(uri), .read = read_if_absolute});
+  const auto subject_of = [&](OpenDocument& document) {
+    return Subject(unit_without_errors(document.file(), params["module"], {}),
+                   files_beside(document));
   };
-  Subject old = subject_of(other ? other->file() : call.file(), before);
-  Subject now = subject_of(call.file(), after);
+  Subject old = subject_of(other ? *other : call.document());
+  Subject now = subject_of(call.document());
   return rendered(DiffReport(old, now, report_options_in(params, ReportKind())), params);
 }
 

@@ -70,4 +70,8 @@ std::string listing_page(const std::string& title, const Listing& listing) {
   return out + "</div>\n</html>\n";
 }
 
+std::string json_for_script(const Json& json) {
+  return absl::StrReplaceAll(json.dump(), {{"<", "\\u003c"}});
+}
+
 }  // namespace hlod

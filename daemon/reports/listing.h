@@ -10,6 +10,7 @@
 
 #include "analysis/memory/plan.h"
 #include "daemon/reports/amounts.h"
+#include "protocol/json.h"
 
 namespace hlod {
 
@@ -51,5 +52,7 @@ std::vector<Section::Row> top_rows(const std::vector<Item>& items, size_t top, Q
 // In both, whatever a module says stays text.
 std::string listing_text(const Listing& listing);
 std::string listing_page(const std::string& title, const Listing& listing);
+// Without `<`, so that nothing in it can end the script element of a page.
+std::string json_for_script(const Json& json);
 
 }  // namespace hlod

@@ -6,12 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "daemon/reports/listing.h"
 #include "daemon/reports/values.h"
 
 namespace hlod {
 namespace {
 
-#include "memory_page.inc"  // kPage: the text of memory_page.html
+constexpr char kMemoryTemplate[] =
+#include "reports/memory_page.html.inc"
+    ;
 
 // The device's allocations are stacked into one range of addresses, the temporaries at the bottom.
 std::vector<int64_t> base_addresses(const MemoryPlan& plan) {
@@ -61,9 +64,7 @@ std::string memory_page(Subject& subject, const MemoryPlan& plan, const MemoryPr
                            {"output_bytes", profile.output_bytes},
                            {"aliased_bytes", profile.aliased_bytes}};
   data.set("lifetimes", lifetime_rows(subject, plan)).set("step_names", std::move(steps));
-  // Without `<`, nothing in the data can end its script element.
-  return absl::StrReplaceAll(kPage,
-                             {{"@DATA@", absl::StrReplaceAll(data.dump(), {{"<", "\\u003c"}})}});
+  return absl::StrReplaceAll(kMemoryTemplate, {{"@DATA@", json_for_script(data)}});
 }
 
 }  // namespace hlod

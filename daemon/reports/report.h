@@ -33,6 +33,7 @@ struct ReportKind {
   // The errors that stop it, besides those of Impact::kDataflow.
   std::vector<Impact> depends_on;
   std::vector<Gate> gates;
+  bool runs_passes = false;  // Its result then depends on the bundled plugins.
   // Corrects what was read from a baseline of an older format version.
   void (*upgrade_baseline)(Field json, Baseline& baseline) = nullptr;
   std::unique_ptr<Report> (*make)(const ReportKind&, Subject&, const ReportOptions&) = nullptr;

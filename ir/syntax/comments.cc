@@ -117,11 +117,12 @@ std::vector<Span> find_comments(std::string_view text) {
 std::string with_comments_of(std::string_view old, std::string_view printed) {
   if (find_comments(old).empty()) return std::string(printed);
   const Tokens from(old), to(printed);
-  const std::vector<std::optional<size_t>> matches = match_tokens(from, to);
+  std::vector<std::optional<size_t>> matches = match_tokens(from, to);
+  matches.emplace_back();  // For the gap after the last token.
   std::vector<std::string> kept_gaps(to.size() + 1);
   size_t place = 0;  // Just after the last token that has a match.
   for (size_t i = 0; i <= from.size(); ++i) {
-    const std::optional<size_t> match = i < from.size() ? matches[i] : std::nullopt;
+    const std::optional<size_t>& match = matches[i];
     const std::string_view gap = from.text_of(from.gap(i));
     const bool has_line_end = find_line_end(gap, 0) < gap.size();
     if (!find_comments(gap).empty() || (match && has_line_end)) {

@@ -10,7 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import comparing
 import editing
+import elision
+import package
 import passes
 import protobufs
 import reporting
@@ -35,10 +38,15 @@ BENCHMARKS = {
         whole_module.printing,
         whole_module.scaling,
         reporting.reports,
+        comparing.diff,
         passes.passes,
         passes.rerun,
+        elision.loops,
+        elision.elision_cost,
         scheduling.memory_schedule,
         scheduling.memory_schedule_cost,
+        package.optimize,
+        package.optimize_cost,
         passes.plugin_loop,
     ]
 }

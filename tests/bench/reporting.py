@@ -4,7 +4,7 @@ import subprocess
 
 from harness import Figure, duration, growth, timed
 
-REPORTS = ["memory", "copies", "cost", "collectives"]
+REPORTS = ["memory", "copies", "cost", "collectives", "advise"]
 
 
 def reports(bench):

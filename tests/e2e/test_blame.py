@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from rpc import position
 
 START = """HloModule jit_f
 ENTRY main {
@@ -69,3 +70,15 @@ def test_errors_say_what_to_do(hlod, dump):
     hlod.run("blame", "dump", "x", "--module=jit_g")
     hlod.write("plain/module_0001.jit_f.before_optimizations.txt", START)
     assert "--xla_dump_hlo_pass_re=.*" in hlod.run("blame", "plain", status=1).stderr
+
+
+def test_a_hover_names_the_creating_pass(editor, dump):
+    document = {"uri": dump[-1].as_uri()}
+    editor.did_open(document["uri"], COPIED)
+
+    def hover(line):
+        return editor.call("textDocument/hover", textDocument=document, position=position(line, 2))["contents"]["value"]
+
+    assert "Created by: copy-insertion" in hover(9).replace("`", "")
+    assert "Created by: partition" in hover(8).replace("`", "")
+    assert "Created by" not in hover(6)

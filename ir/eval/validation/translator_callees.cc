@@ -69,7 +69,8 @@ Leaves Translator::translate_loop(Site& site) {
     const Expansion* old = has_hints ? old_callee(site, callee) : nullptr;
     std::unique_ptr<Expansion> expansion = expand(loop.callees[callee], {&state, 1}, old);
     if (callee == 0) {
-      const Leaves next = std::exchange(expansion->result, {});
+      const Leaves next = expansion->result;
+      expansion->result.clear();
       for (const uint32_t node : changing) expansion->result.push_back(next[node]);
       expansion->binder = binder;
       expansion->invariant_nodes = invariant;

@@ -30,14 +30,14 @@ Scopes::Scopes(Module module) {
     for (const Instruction step : computation.instructions()) {
       if (!is_control_flow(step.opcode())) continue;
       const bool is_loop = step.is(Opcode::kWhile);
-      const std::optional<int64_t> trips = is_loop ? known_trip_count(step) : std::nullopt;
-      const double share = is_loop ? static_cast<double>(trips.value_or(kAssumedTrips))
+      const int64_t trips = is_loop ? step.trip_count() : -1;
+      const double share = is_loop ? static_cast<double>(trips < 0 ? kAssumedTrips : trips)
                                    : 1.0 / static_cast<double>(step.callee_count());
       for (size_t i = 0; i < step.callee_count(); ++i) {
         Scope& inner = reached[step.callee(i)];
         inner.computation = step.callee(i);
         if (inner.computation.call_count() == 1) inner.caller = step;
-        inner.executions += outer.executions * static_cast<double>(trips.value_or(1));
+        inner.executions += outer.executions * static_cast<double>(trips < 0 ? 1 : trips);
         inner.executions = std::min(inner.executions, kMostExecutions);
         inner.frequency = std::min(inner.frequency + outer.frequency * share, kMostExecutions);
       }

@@ -1,5 +1,5 @@
-// The reasons for a module's copies. They depend on all of it, so for a large buffer they are
-// worked out on its replica.
+// The reasons for a module's copies, and the advice on it. They depend on all of it, so for a large
+// buffer they are worked out on its replica.
 #pragma once
 
 #include <map>
@@ -12,18 +12,22 @@
 
 namespace hlod {
 
+// Advice plans the module several times, and runs passes on it.
+inline constexpr size_t kMostAdvisedBytes = size_t{4} << 20;
+
 // Attached to a unit, and guarded by its document's lock.
-class CopyReasons {
+class Explanations {
  public:
   // By the names of the computation and the instruction, which outlast edits.
   using Table = std::map<std::pair<std::string, std::string>, std::vector<std::string>>;
 
-  explicit CopyReasons(const Module& module)
+  explicit Explanations(const Module& module)
       : module_(module), feed_(module, ChangeFeed::kFromNow) {}
 
   // The module must have no errors. Empty if it is past a limit of the analysis.
   static Table work_out(Unit& unit);
 
+  bool were_worked_out() const { return has_table_; }
   bool is_current() const { return has_table_ && feed_.empty(); }
   void remember(Table table);  // Of the module as it is now.
   // As last worked out: while the module has errors, that is from before them.
