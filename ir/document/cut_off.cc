@@ -1,5 +1,8 @@
 #include "ir/document/cut_off.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -30,6 +33,17 @@ bool starts_with_header(const Document& document) {
   return Cursor(start).eat_word("HloModule");
 }
 
+// Whether the closing brace is there, and was only skipped after a syntax error.
+bool closes_after_error(const Document& document, const std::vector<Diagnostic>& diagnostics) {
+  const size_t last = document.state().offset_of(document.state().tree.last());
+  return std::ranges::any_of(diagnostics, [&](const Diagnostic& found) {
+    if (found.code != "syntax" || found.where.begin < last) return false;
+    const std::string rest = document.text({found.where.begin, document.size()});
+    return absl::EndsWith(absl::StripTrailingAsciiWhitespace(rest), " }") &&
+           std::ranges::count(rest, '}') > std::ranges::count(rest, '{');
+  });
+}
+
 // Empty if nothing shows that it is cut off.
 std::string sign_of_cut(const Document& document) {
   const Document::State& state = document.state();
@@ -53,7 +67,7 @@ std::string sign_of_cut(const Document& document) {
 
 void explain_cut_off(const Document& document, std::vector<Diagnostic>& diagnostics) {
   const std::string sign = sign_of_cut(document);
-  if (sign.empty()) return;
+  if (sign.empty() || closes_after_error(document, diagnostics)) return;
   const Document::State& state = document.state();
   const SegmentId last = state.tree.last();
   Diagnostic cut{.where = {document.size(), document.size()},

@@ -125,7 +125,8 @@ std::string with_comments_of(std::string_view old, std::string_view printed) {
     const std::optional<size_t>& match = matches[i];
     const std::string_view gap = from.text_of(from.gap(i));
     const bool has_line_end = find_line_end(gap, 0) < gap.size();
-    if (!find_comments(gap).empty() || (match && has_line_end)) {
+    const bool is_replaced = i > 0 && i < from.size() && matches[i - 1] && matches[i + 1] > place;
+    if (!find_comments(gap).empty() || ((match || is_replaced) && has_line_end)) {
       size_t at = match.value_or(place);
       while (!may_hold_comment(to, at)) ++at;
       kept_gaps[at] += gap;

@@ -92,12 +92,15 @@ void PassSession::transact(const Step& step, const Deadline& deadline, PassRepor
     phase = PassFailure::kVerifying;
     verify();
     phase = PassFailure::kCheckingSafety;
-    stages_.check_change();
+    const std::string hazard = stages_.hazard_of_change();
+    // A wrong value says more than a missing copy, so it is reported first.
     phase = PassFailure::kValidating;
     if (settings_.validate) {
       report.verdict = validate_pass(target_.module, transaction, step, outcome.remarks, settings_,
-                                     stages_.is_runnable());
+                                     hazard.empty() && stages_.is_runnable());
     }
+    phase = PassFailure::kCheckingSafety;
+    if (!hazard.empty()) throw Error(hazard);
     transaction.commit();
   } else {
     transaction.undo();

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "analysis/memory/safety.h"
-#include "support/error.h"
 
 namespace hlod {
 namespace {
@@ -33,13 +32,13 @@ Stage StageTracker::current() {
   return is_late ? Stage::kLate : Stage::kUnfinished;
 }
 
-void StageTracker::check_change() {
-  if (is_safe_ != true) return is_safe_.reset();
-  if (is_safe_now()) return;
+std::string StageTracker::hazard_of_change() {
+  if (is_safe_ != true) is_safe_.reset();
+  if (!is_safe_ || is_safe_now()) return "";
   const std::vector<Hazard> hazards = attachments_.get<SafetyChecker>(module_).hazards(analyses_());
-  throw Error("left a safe module unsafe: " + explain(module_, hazards.at(0)) +
-              "\nXLA adds no copy and mends no layout this late. If all of its pipeline is still "
-              "to come, say so with --stage=early.");
+  return "left a safe module unsafe: " + explain(module_, hazards.at(0)) +
+         "\nXLA adds no copy and mends no layout this late. If all of its pipeline is still to "
+         "come, say so with --stage=early.";
 }
 
 bool StageTracker::is_safe_now() {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include <string>
 #include "plugins/host/api/call.h"
 #include "plugins/host/pass.h"
 #include "support/attachments.h"
@@ -31,8 +32,8 @@ class StageTracker {
   bool is_runnable() const {
     return is_safe_ == true || (declared_ != Stage::kEarly && module_.header().is_scheduled);
   }
-  // After a pass that changed the module. Throws Error if it was safe and is no longer.
-  void check_change();
+  // Call it after each change. Says why the module is no longer safe, if it was; else empty.
+  std::string hazard_of_change();
 
  private:
   bool is_safe_now();

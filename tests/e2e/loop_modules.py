@@ -86,6 +86,9 @@ def loop(lines, results, trips=6, is_counted=True, header="", before=""):
     note = f', backend_config={{"known_trip_count":{{"n":"{trips}"}}}}' if is_counted else ""
     run = call("", [f"own{n}" for n in range(len(results))], note).replace("loop =", "ROOT loop =")
     body = computations("", lines, results, trips)
+    if not is_counted:  # Nor can hlod count it.
+        hidden = f"less = s32[] constant({-trips})\n  trips = s32[] negate(less)"
+        body = body.replace(f"trips = s32[] constant({trips})", hidden)
     return f"HloModule m{header}\n{before}{body}{entry(len(results), run)}"
 
 

@@ -184,7 +184,7 @@ def test_random_loops_compute_the_same_inside_jax(hlod):
 
 
 def test_random_loops_notice_a_copy_that_is_removed_wrongly(hlod):
-    seeds = ["--first=16", "--count=2"]  # Their loops need a copy.
+    seeds = ["--first=11", "--count=3"]  # Their loops need a copy.
     assert "wrong result" in oracle(
         hlod, "random_loops.py", PROGRAM, *seeds, "--sabotage", status=1
     )

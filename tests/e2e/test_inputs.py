@@ -69,7 +69,7 @@ def test_each_graph_that_pytorch_saved_is_a_module(hlod):
     assert hlod.run("check", "-", input=broken, status=1).stderr.startswith(f"<stdin>:{line}:")
 
 
-@pytest.mark.parametrize("data", [gzip.compress(TEXT.encode()), LOGS["first line"].encode()])
+@pytest.mark.parametrize("data", [gzip.compress(TEXT.encode()), LOGS["first line"].encode()], ids=["gzip", "log"])
 def test_no_output_replaces_a_compressed_file_or_a_log(hlod, data):
     path = hlod.write("saved", data)
     for command in (["print"], ["opt", "--passes=dce"], ["opt", "--passes=dce", "--daemon"]):

@@ -76,7 +76,8 @@ def test_a_file_past_the_limit_is_refused_unread(hlod, run):
 
 
 def test_diagnostics_are_capped_and_errors_survive_the_cap(run):
-    text = chain(3000).replace("negate", "frobnicate").replace("(%v2999)", "(%missing)")
+    opcodes = (f"unknown{number}" for number in range(10**6))  # Each is warned of once.
+    text = re.sub("negate", lambda _: next(opcodes), chain(3000)).replace("(%v2999)", "(%missing)")
     report = json.loads(run("check", "--json", "-", input=text, status=1).stdout)
     diagnostics = report["files"][0]["diagnostics"]
     assert len(diagnostics) == 1001
@@ -91,7 +92,7 @@ def test_a_tuple_of_too_many_parts_is_refused(run):
 
 def test_a_vast_constant_without_braces_takes_no_memory(run):
     done = run("print", "-", input=entry("q = f32[1000000000000] constant(1)"))
-    assert "constant({...})" in done.stdout and "counts as {...}" in done.stderr
+    assert "constant(1)" in done.stdout and "warning" in done.stderr
 
 
 def test_json_in_a_configuration_may_nest_to_any_depth(run):

@@ -32,10 +32,10 @@ def test_the_same_module_passes(hlod, name):
 
 def test_a_new_copy_fails_and_is_named(hlod):
     text = MODULES["unknown_trips"].read_text().replace("(j, y, x)", "(j, y, back)")
-    lines = "  away = f32[1024]{0:S(1)} copy(x)\n  back = f32[1024] copy(away)\n  ROOT t ="
+    lines = "  away = f32[1024]{0:S(1)} copy(x)\n  far = f32[1024]{0:S(2)} copy(away)\n  back = f32[1024] copy(far)\n  ROOT t ="
     failure = gate(hlod, "unknown_trips.copies", hlod.write("m.hlo", text.replace("  ROOT t =", lines)), 1)
     assert "the copies grew" in failure
-    assert "back (line" in failure
+    assert "far (line" in failure
 
 
 def test_growth_on_the_device_does_not_hide_behind_the_hosts_memory(hlod):

@@ -27,7 +27,7 @@ void make_reports(Unit& unit) {
 }
 
 void run_if_small(Unit& unit) {
-  constexpr EvaluationLimits kSmall{.steps = 20'000, .bytes = 1 << 14};
+  const EvaluationLimits kSmall{.steps = 20'000, .bytes = 1 << 14};
   const Module& module = unit.module();
   Random random(0);
   std::vector<Literal> arguments;

@@ -4,7 +4,7 @@
 
 The results must be equal, and the arguments that were not donated untouched. Even seeds run at
 PRE_SCHEDULER, odd ones at POST_SCHEDULER. A seed always gives the same program, so a run can go on
-where another stopped. With --sabotage, the first copy of an array that the passes kept goes too.
+where another stopped. With --sabotage, a copy in a loop that the passes kept goes too.
 """
 
 import argparse
@@ -200,7 +200,9 @@ def program(seed):
 
 def without_a_copy(text):
     """A bitcast of the same shape leaves an array where it is."""
-    return re.sub(r"(= \w+\[\d[\d,]*\]\S* )copy\(", r"\1bitcast(", text, count=1)
+    callees, entry = text.split("\nENTRY ")
+    callees = re.sub(r"(= \w+\[\d[\d,]*\]\S* )copy\(", r"\1bitcast(", callees, count=1)
+    return f"{callees}\nENTRY {entry}"
 
 
 class Hook:

@@ -54,6 +54,7 @@ for (const [situation, text] of Object.entries(TEXTS)) {
       assert.deepEqual((await hover("tuple(%^next")).split("\n"), [
         "`%next`: `f32[4]{0}`, 16 B, 1 use",
         "",
+        "- Cost: 4 FLOPs, 48 B accessed",
         "- Value from: `%next`",
         "- Points to: `%next`",
         "- Buffer shared with: `%state{0}`, `%state{0}`, `%start`, `%loop{0}`",

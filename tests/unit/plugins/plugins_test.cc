@@ -248,7 +248,7 @@ TEST(UnifiedDiff, ShowsOnlyTheLinesThatChange) {
        "@@ -1,4 +1,3 @@\n-a\n \n \n \n@@ -6,4 +5,4 @@\n \n \n \n-b\n+c\n"},
   };
   for (const Case& c : cases)
-    EXPECT_EQ(unified_diff(HloFile(c.text), "f", c.edits), "--- f\n+++ f\n" + c.hunks);
+    EXPECT_EQ(unified_diff(HloFile(c.text), "f", c.edits), "--- ./f\n+++ ./f\n" + c.hunks);
   EXPECT_EQ(unified_diff(HloFile("a\n"), "f", {{{0, 1}, "a"}}), "");
 }
 

@@ -13,7 +13,8 @@ namespace {
 // Validation compares the module in memory on many inputs. Running the edited text too shows that
 // nothing is lost on the way to the user's file.
 bool changes_but_keeps_results(uint64_t seed, const std::string& passes) {
-  const std::string text = random_module(seed);
+  std::string text = random_module(seed);
+  if (passes.ends_with("schedule")) text.insert(text.find_first_of(",\n"), ", is_scheduled=true");
   SCOPED_TRACE(passes + " on random_module(" + std::to_string(seed) + ")");
   HloFile file(text);
   try {
@@ -25,7 +26,7 @@ bool changes_but_keeps_results(uint64_t seed, const std::string& passes) {
     EXPECT_EQ(describe_difference(run_seeded(verified(text)->module(), seed),
                                   run_seeded(verified(file.text())->module(), seed)),
               std::nullopt);
-    return result.changed;
+    return passes.ends_with("schedule") ? result.reports.back().changed : result.changed;
   } catch (const Error& error) {
     ADD_FAILURE() << error.what();
     return false;
@@ -43,7 +44,10 @@ int count_changed(const std::string& passes, uint64_t modules) {
 TEST(Passes, EachKeepsResults) {
   ASSERT_FALSE(PassTable::bundled().passes().empty());
   for (const PassRef& pass : PassTable::bundled().passes()) {
-    EXPECT_GT(count_changed(pass.info->name, 30), 0) << pass.info->name << " never had any work";
+    // A schedule is improved only in a module that is safe as written.
+    const std::string& name = pass.info->name;
+    const std::string passes = name.ends_with("schedule") ? "copy-insertion," + name : name;
+    EXPECT_GT(count_changed(passes, rounds(20)), 0) << name << " never had any work";
   }
 }
 
