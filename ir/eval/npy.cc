@@ -107,13 +107,15 @@ Header take_header(std::string_view& bytes) {
   return header;
 }
 
-// Void items do not say what they are, so they stand only for the types that NumPy lacks.
+// Narrow void items are how the types that NumPy lacks are saved, so they stand only for those.
+// No type is saved as wider ones, which can only be meant as raw bytes.
 void check_items(std::string_view descriptor, std::string_view items, ElementType type) {
   const std::string wanted = item_name(numpy_kind(type), type), name(name_of(type));
   // ml_dtypes saves f8e5m2 as "<f1" and its other types as "<V1". A view as void is "|V1".
   if (type == ElementType::kF8E5M2 && descriptor == "<V1")
     throw Error("ml_dtypes saved it from another 8-bit type than f8e5m2");
   if (items == wanted || (type == ElementType::kF8E5M2 && items == "f1")) return;
+  if (items == item_name('V', type) && byte_width(type) > 2) return;
   constexpr size_t kShown = 16;
   const char* meaning = items == "V2"   ? ", as bf16 is saved"
                         : items == "f1" ? ", as f8e5m2 is saved"

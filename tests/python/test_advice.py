@@ -156,6 +156,8 @@ def test_an_array_that_is_gathered_in_every_iteration():
             once = gathered()
             return lax.fori_loop(0, 10, lambda _, x: x @ (gathered() if gathers_inside else once), x)
 
-        return compiled(repeated, f32(64, 256, axes=["x"]), f32(256, 256, axes=["x"]))
+        lowered = jax.jit(repeated).lower(f32(64, 256, axes=["x"]), f32(256, 256, axes=["x"]))
+        # The CPU's pipeline would hoist this one itself.
+        return lowered.compile({"xla_disable_hlo_passes": "while-loop-invariant-code-motion"})
 
     check("gathered-in-loop", program(True), program(False), in_loop_body("all-gather", 10))

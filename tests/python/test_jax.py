@@ -30,7 +30,7 @@ def test_the_default_passes_apply_inside_the_block_and_only_there():
     expected, before = function(numbers()), copied_bytes(function)
     with hlod.jax.optimize() as optimization:
         np.testing.assert_array_equal(function(numbers()), expected)
-        assert copied_bytes(function) == 4 * SIZE < before / 50
+        assert copied_bytes(function) == 4 * SIZE + 4 < before / 50  # The argument, and a counter.
     assert copied_bytes(function) == before
     assert "jit__lambda: changed by copy-elision\n  " in str(optimization)
 

@@ -205,9 +205,7 @@ def run(case):
     arrays, expected = case.evaluation
     paths = [case.scratch / f"argument{n}.npy" for n in range(len(arrays))]
     for path, array in zip(paths, arrays, strict=False):
-        np.save(
-            path, array if array.dtype.isbuiltin == 1 else array.view(f"V{array.dtype.itemsize}")
-        )
+        np.save(path, array)
     case.hlod("run", case.canonical, *paths, "--out", case.scratch / "results")
     try:
         actual = [

@@ -96,9 +96,8 @@ def attention(grouped):
     def layer(x, w):
         q, k, v = (jnp.einsum("btd,dhe->bthe", x, w[n]) for n in "qkv")
         if grouped:
-            k = jnp.repeat(
-                k[:, :, ::4], 4, axis=2
-            )  # The one line by which `after` differs from `before`.
+            # The one line by which `after` differs from `before`.
+            k = jnp.repeat(k[:, :, ::4], 4, axis=2)
         return x + jnp.einsum(
             "bhts,bshe,hed->btd", jax.nn.softmax(jnp.einsum("bthe,bshe->bhts", q, k)), v, w["o"]
         )

@@ -6,6 +6,7 @@ import functools
 import hashlib
 import os
 import pathlib
+import re
 import secrets
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -61,7 +62,9 @@ class Pipeline:
         if self.plugins:
             with daemon().plugins(self.plugins):
                 passes = daemon().call("pass/list")["passes"]
-            if not all(entry["bundled"] or entry.get("pure") for entry in passes):
+            words = set(re.split(r"[\s,(){}]", ",".join(self.stages.values())))
+            used = [entry for entry in passes if words & {entry["name"], entry.get("alias")}]
+            if not all(entry["bundled"] or entry["pure"] for entry in used):
                 return secrets.token_hex(16)
             for library in self._libraries():
                 digest.update(library.read_bytes())

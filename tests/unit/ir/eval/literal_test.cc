@@ -168,7 +168,8 @@ TEST(Npy, TakesVoidItemsOnlyForTypesThatNumpyLacks) {
   for (const ElementType type : {kS4, kU4, kF4E2M1FN, kF6E3M2FN})
     expect_error([&] { read("<V1", "\xb8", type); }, "the byte 0xb8");
   expect_error([&] { read("<V1", "8", kF8E5M2); }, "another 8-bit type");
-  expect_error([&] { read("|V4", "1234", kF32); }, "f32 needs");
+  expect_error([&] { read("<i4", "1234", kF32); }, "f32 needs");
+  EXPECT_NO_THROW(read("|V4", "1234", kF32));
 }
 
 TEST(Npy, NamesWhatIsWrong) {
