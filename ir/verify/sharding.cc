@@ -30,8 +30,17 @@ std::optional<Tiling> tiling_of(const ArraySharding& sharding) {
   return Tiling{std::ssize(named->dimensions), named->mesh.grid.count()};
 }
 
+// XLA's partitioner names what it has made `*_spmd`. Until a later pass removes the shardings
+// there, some are over the group of devices that it was working on.
+bool is_left_by_partitioner(const Check& check) {
+  const Module& module = check.module();
+  return check.id() && check.opcode() != Opcode::kParameter &&
+         module[module.parent(check.id())].name.ends_with("_spmd");
+}
+
 // What is wrong, or nothing. `device_count` is one if the header does not say.
-std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t device_count) {
+std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t device_count,
+                     bool may_be_over_group) {
   Ints devices = named_devices(sharding);
   std::ranges::sort(devices);
   if (const auto twice = std::ranges::adjacent_find(devices); twice != devices.end()) {
@@ -48,6 +57,7 @@ std::string fault_of(const ArraySharding& sharding, const Shape& shape, int64_t 
                   shape.rank());
   }
   if (device_count == 1 || tiling->device_count == device_count) return {};
+  if (may_be_over_group && tiling->device_count < device_count) return {};
   return phrase("is over ", tiling->device_count, " devices, but num_partitions is ", device_count);
 }
 
@@ -106,7 +116,8 @@ void check_sharding(Check& check) {
   bool is_reported = false;
   for_each_leaf(shape, [&](const ShapeIndex& index, const Shape& array) {
     if (is_reported) return;
-    const std::string fault = fault_of(sharding[leaf++], array, device_count);
+    const std::string fault =
+        fault_of(sharding[leaf++], array, device_count, is_left_by_partitioner(check));
     if (fault.empty()) return;
     is_reported = true;
     check.report(Attr::kSharding, Code::kSharding, "the sharding ",

@@ -68,7 +68,8 @@ void advise_on_loop_copies(Consultation& consultation) {
     const Copy& copy = group.costliest;
     const int64_t removed = group.bytes - std::min(group.bytes, after[origin].bytes);
     std::string text = absl::StrCat(
-        "A loop copies its state ", copy.shape.text_without_layout(), " in every step: ",
+        "A loop copies its state ", copy.shape.text_without_layout(),
+        copy.reason == CopyReason::kNotNeeded ? " in every step, which is " : " in every step: ",
         explain(consultation.module, copy,
                 [&](InstructionId id) { return python_line(subject, id); }),
         ". ");

@@ -59,8 +59,10 @@ byId("search").oninput = ({ target }) => {
   const text = target.value.trim(), numbers = text ? current.graph.search(text) : [];
   byId("found").replaceChildren(current.graph.list(`${numbers.length} found`, numbers) ?? faint(text && "None found"));
 };
+const isAmbiguous = ({ name }) => name && index.modules.filter((other) => other.name == name).length > 1;
 index.modules.forEach((module, number) => byId("modules").append(
   element("a", { href: `#${number}`, title: module.file }, module.name || module.file,
+    isAmbiguous(module) ? faint(module.file) : null,
     faint(module.error ? "has errors" : `${module.instructions} instructions`),
     faint(module.error ? "" : `peak ${sizeText(module.peak_bytes)}`))));
 document.title = `hlod view: ${index.title}`;
