@@ -43,7 +43,8 @@ FORBIDDEN = [
 
 
 def layer_of(path: Path) -> str | None:
-    return max(filter(path.is_relative_to, MAY_INCLUDE), key=len, default=None)
+    layers = sorted(layer for layer in MAY_INCLUDE if path.is_relative_to(layer))
+    return layers[-1] if layers else None  # The innermost.
 
 
 def may_include(path: Path, layer: str, included: Path) -> bool:

@@ -1,6 +1,7 @@
 """The project's files, and what its C and C++ files include."""
 
 import functools
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -29,7 +30,8 @@ def included_files(path: Path) -> list[Path]:
         next((folder / name for folder in folders if (folder / name).is_file()), None)
         for name in included_names(path)
     )
-    return [file.resolve().relative_to(Path.cwd()) for file in found if file]
+    # Links are not followed: the SDK's tables are its own, though they link to those of ir/core.
+    return [Path(os.path.normpath(file)) for file in found if file]
 
 
 @functools.cache

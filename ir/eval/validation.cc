@@ -64,7 +64,7 @@ class Validator {
       return Validation{Mismatch{
           absl::StrCat(what, old.text_without_layout(), " to ", now.text_without_layout())}};
     };
-    const Validation parameters =
+    Validation parameters =
         compare("the entry's parameters changed from ", entry_parameters(before_.module()),
                 entry_parameters(after.module()));
     if (parameters.mismatch) return parameters;

@@ -22,13 +22,22 @@ from .errors import DaemonError, HloError
 Json = dict[str, Any]
 
 
+def _held_if(
+    is_needed: bool, lock: contextlib.AbstractContextManager[Any]
+) -> contextlib.AbstractContextManager[Any]:
+    return lock if is_needed else contextlib.nullcontext()
+
+
 class Daemon:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
             # In a session of its own, where the terminal's Ctrl-C does not reach it.
             self._process = subprocess.Popen(
-                [program(), "lsp"], stdin=theirs, stdout=theirs, start_new_session=True
+                [program(), "lsp"],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                start_new_session=True,
             )
         self._numbers = itertools.count()
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -63,7 +72,7 @@ class Daemon:
         """A module's URI and diagnostics. `source` has the parameters of module/open."""
         number = next(self._numbers)
         # A file has one URI, so threads take turns at files.
-        with self._files_lock if "uri" in source else contextlib.nullcontext():
+        with _held_if("uri" in source, self._files_lock):
             uri = source.setdefault("uri", f"python:{number}")
             try:
                 yield uri, self.call("module/open", **source)["diagnostics"]
@@ -76,7 +85,7 @@ class Daemon:
 
         Blocks with libraries take turns, since two of them may have a pass of the same name.
         """
-        with self._plugins_lock if paths else contextlib.nullcontext():
+        with _held_if(bool(paths), self._plugins_lock):
             for path in self._plugins - set(paths) if paths else ():
                 self._plugins.remove(path)
                 self.call("plugin/unload", path=path)

@@ -134,7 +134,8 @@ def _request(name: str, kind: Callable[[Json], Kind], uri: str, options: Json) -
         params["baseline"] = json.loads(pathlib.Path(baseline).read_bytes())
     # The daemon ignores what it does not know, and a misspelt limit must not pass for kept.
     [known] = (r for r in daemon().call("analysis/reports")["reports"] if r["name"] == name)
-    if unknown := params.keys() - {"module", "baseline", *(option["name"] for option in known["options"])}:
+    allowed = {"module", "baseline", *(option["name"] for option in known["options"])}
+    if unknown := params.keys() - allowed:
         raise TypeError(f"{name}() has no option {min(unknown)!r}")
     return kind(daemon().call(f"analysis/{name}", uri=uri, render=_FORMS, **params))
 

@@ -2,7 +2,15 @@
 
 import subprocess
 
-from harness import OTHER_OPCODE, BenchmarkError, Figure, binary_instructions, duration, growth, timed
+from harness import (
+    OTHER_OPCODE,
+    BenchmarkError,
+    Figure,
+    binary_instructions,
+    duration,
+    growth,
+    timed,
+)
 
 
 def seconds(bench, *words, status=0):

@@ -26,4 +26,6 @@ def optimize_cost(bench):
     for what in ("models", "eager"):
         for name, (plain, ours) in times(bench, what):
             limit = 1.1 if what == "models" else round(1 + 0.002 / plain, 2)
-            yield Figure(name, ours / plain, f"{duration(plain)} to {duration(ours)}", at_most=limit)
+            yield Figure(
+                name, ours / plain, f"{duration(plain)} to {duration(ours)}", at_most=limit
+            )

@@ -59,7 +59,9 @@ def test_clean_programs_get_no_advice():
     for program in [
         compiled(lambda x, w: jnp.tanh(x @ w).sum(0), square, square),
         compiled(lambda x, w: x @ w, square, square),
-        compiled(lambda x: lax.fori_loop(0, 9, lambda i, x: x.at[i].set(0), x), square, donate_argnums=0),
+        compiled(
+            lambda x: lax.fori_loop(0, 9, lambda i, x: x.at[i].set(0), x), square, donate_argnums=0
+        ),
     ]:
         assert hlod.advise(program).advice == []
 
@@ -154,7 +156,9 @@ def test_an_array_that_is_gathered_in_every_iteration():
                 return lax.all_gather(w, "x", tiled=True)
 
             once = gathered()
-            return lax.fori_loop(0, 10, lambda _, x: x @ (gathered() if gathers_inside else once), x)
+            return lax.fori_loop(
+                0, 10, lambda _, x: x @ (gathered() if gathers_inside else once), x
+            )
 
         lowered = jax.jit(repeated).lower(f32(64, 256, axes=["x"]), f32(256, 256, axes=["x"]))
         # The CPU's pipeline would hoist this one itself.

@@ -36,7 +36,10 @@ def test_a_changed_line_shows_alone_with_its_gradient(dumps):
 @pytest.mark.parametrize("name", SHARDED)
 def test_copies_and_collectives_are_blamed_on_their_first_dump_or_an_earlier_one(dumps, name):
     folder = dumps / name
-    stages = [*folder.glob("*.before_optimizations.txt"), *sorted(folder.glob("*.[0-9]*.after_*.txt"))]
+    stages = [
+        *folder.glob("*.before_optimizations.txt"),
+        *sorted(folder.glob("*.[0-9]*.after_*.txt")),
+    ]
     texts = {path.name: path.read_text() for path in stages}
     instructions = re.findall(MOVES_DATA, (folder / "compiled.hlo").read_text())
     assert instructions

@@ -110,7 +110,9 @@ class Jitted:
         return _compile.bound(self.optimization._scope, self._jitted.lower(*args, **kwargs))
 
     def __get__(self, instance: object, owner: type | None = None) -> Callable[..., Any]:
-        return self if instance is None else functools.partial(self, instance)
+        if instance is None:
+            return self
+        return functools.partial(self, instance)
 
 
 def jit(

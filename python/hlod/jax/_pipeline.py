@@ -45,7 +45,7 @@ class Pipeline:
         if isinstance(plugins, str | os.PathLike):
             raise TypeError("plugins must be a list of paths")
         text = passes if isinstance(passes, str) else ",".join(passes)
-        return Pipeline(((stage, text),), tuple(map(os.path.abspath, plugins)))
+        return Pipeline(((stage, text),), tuple(os.path.abspath(path) for path in plugins))
 
     @functools.cached_property
     def stages(self) -> Mapping[Stage, str]:
