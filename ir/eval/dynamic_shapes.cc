@@ -7,7 +7,7 @@
 #include "ir/core/attribute_views.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/operation.h"
-#include "ir/eval/scalar_operation.h"
+#include "ir/eval/kernels/scalar_operation.h"
 #include "ir/verify/shape_inference.h"
 
 namespace hlod::eval {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/eval/scalar_operation.h"
+#include "ir/eval/kernels/scalar_operation.h"
 
 namespace hlod::eval {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ir/eval/operation.h"
-#include "ir/eval/scalar_operation.h"
+#include "ir/eval/kernels/scalar_operation.h"
 
 namespace hlod::eval {
 

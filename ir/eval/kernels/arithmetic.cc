@@ -1,4 +1,4 @@
-#include "ir/eval/arithmetic.h"
+#include "ir/eval/kernels/arithmetic.h"
 
 #include <absl/numeric/int128.h>
 

@@ -1,9 +1,9 @@
-#include "ir/eval/scalar_operation.h"
+#include "ir/eval/kernels/scalar_operation.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ir/eval/arithmetic.h"
+#include "ir/eval/kernels/arithmetic.h"
 #include "support/error.h"
 
 namespace hlod::eval {
