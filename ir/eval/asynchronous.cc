@@ -45,11 +45,11 @@ Value run_async_step(const Operation& op) {
   if (opcode == Opcode::kAsyncDone) {
     if (arguments.size() != op.module.parameters(wrapped).size())
       throw Error("some of its operands were never given");
-    return op.interpreter.call(wrapped, std::move(arguments));
+    return op.interpreter.call(wrapped, arguments);
   }
   std::vector<Value> state = {Value::tuple(arguments)};
   if (is_bound(op.module, wrapped, op.shape))
-    state.push_back(op.interpreter.call(wrapped, std::move(arguments)));
+    state.push_back(op.interpreter.call(wrapped, arguments));
   return with_context(op, std::move(state));
 }
 

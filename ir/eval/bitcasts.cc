@@ -24,7 +24,7 @@ Literal reinterpret(const Literal& array, int64_t from_bits, const Shape& shape,
   const int64_t bits_per_byte = std::min<int64_t>(to_bits, 8);
   const std::span<std::byte> bytes = result.bytes();
   if (from_bits >= 8 && to_bits >= 8) {
-    std::ranges::copy(array.bytes().first(bytes.size()), bytes.begin());
+    std::copy_n(array.bytes().data(), bytes.size(), bytes.data());
   } else {
     for (int64_t bit = 0; bit < std::ssize(bytes) * bits_per_byte; ++bit) {
       bytes[bit / bits_per_byte] |= bit_at(bit) << bit % bits_per_byte;
@@ -46,11 +46,22 @@ Literal run_bitcast(const Operation& op) {
   op.budget.require(value_bytes(op.operand(0).shape()) + 2 * value_bytes(op.shape));
   const Shape& from = op.declared_operand(0);
   const Ints order = major_to_minor(op.shape);
-  const Shape in_memory = Shape::array(op.shape.type(), pick(op.shape.dimensions(), order));
-  const bool is_same_type = from.type() == op.shape.type();
-  return transposed(reinterpret(transposed(op.operand(0), major_to_minor(from)), stored_bits(from),
-                                in_memory, stored_bits(is_same_type ? from : op.shape)),
-                    inverse_permutation(order));
+  const Ints from_order = major_to_minor(from);
+  const bool is_row_major = std::ranges::is_sorted(order);
+  if (is_row_major && std::ranges::is_sorted(from_order) &&
+      op.operand(0).shape().type() == op.shape.type() &&
+      op.operand(0).shape().element_count() == op.shape.element_count())
+    return run_reshape(op);
+  const Shape in_memory =
+      is_row_major ? op.shape : Shape::array(op.shape.type(), pick(op.shape.dimensions(), order));
+  const auto read = [&](const Literal& bits) {
+    return reinterpret(bits, stored_bits(from), in_memory,
+                       stored_bits(from.type() == op.shape.type() ? from : op.shape));
+  };
+  Literal result = std::ranges::is_sorted(from_order) ? read(op.operand(0))
+                                                      : read(transposed(op.operand(0), from_order));
+  if (is_row_major) return result;
+  return transposed(result, inverse_permutation(order));
 }
 
 Literal run_bitcast_convert(const Operation& op) {

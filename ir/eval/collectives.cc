@@ -8,6 +8,7 @@
 #include "ir/eval/element.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/interpreter.h"
+#include "ir/eval/kernels/lanes.h"
 #include "ir/eval/scalar_function.h"
 
 namespace hlod::eval {
@@ -124,13 +125,16 @@ class Exchange {
     Literal result = input(0, i);
     if (size_ == 1) return result;
     const ElementType type = result.shape().type();
-    ScalarFunction combine(op_, op_.instruction.callees[0], {type, type}, {type});
-    const ElementReader so_far(result);
-    const ElementWriter writer(result);
-    for (int64_t member = 1; member < size_; ++member) {
-      const ElementReader next(input(member, i));
-      for (int64_t k = 0; k < result.shape().element_count(); ++k)
-        writer.set(k, combine(so_far[k], next[k]));
+    const int64_t elements = result.shape().element_count(), width = byte_width(type);
+    ScalarFunction combine(op_, op_.instruction.callees[0], {type, type}, {type}, elements);
+    for (int64_t k = 0; k < elements; k += kLanes) {
+      const int64_t lanes = std::min(kLanes, elements - k);
+      for (int64_t member = 1; member < size_; ++member) {
+        combine.load(0, result.bytes().data(), k, lanes);
+        combine.load(1, input(member, i).bytes().data(), k, lanes);
+        combine.call(lanes);
+        std::copy_n(combine.result(0), lanes * width, &result.bytes()[k * width]);
+      }
     }
     return result;
   }

@@ -6,8 +6,8 @@
 
 #include "ir/core/attribute_views.h"
 #include "ir/eval/indexing.h"
-#include "ir/eval/operation.h"
 #include "ir/eval/kernels/scalar_operation.h"
+#include "ir/eval/operation.h"
 #include "ir/verify/shape_inference.h"
 
 namespace hlod::eval {
@@ -116,6 +116,13 @@ int64_t checked_size(const Literal& size, int64_t bound) {
 Value run_dynamic(Kernel kernel, const Operation& op) {
   const Opcode opcode = op.instruction.opcode;
   std::vector<Value> operands(op.operands.begin(), op.operands.end());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Shape& declared = op.declared_operand(i);
+    if (declared.rank() == 0 || op.operand(i).shape().rank() > 0) continue;
+    claim(op.budget, declared);  // A broadcast that the plan left out.
+    operands[i] = Value::own(filled(declared, op.operand(i)), op.budget);
+  }
+  const std::vector<Value> uncut = operands;
   if (has_operands_in_step(opcode)) cut_to_common_sizes(op, operands);
   std::optional<Shape> shape;
   if (opcode == Opcode::kBroadcast) {
@@ -126,7 +133,7 @@ Value run_dynamic(Kernel kernel, const Operation& op) {
   if (!shape) {
     // It reads past the run-time sizes, where HLO allows any value.
     for (size_t i = 0; i < operands.size(); ++i)
-      operands[i] = with_sizes(op, op.operands[i], op.declared_operand(i).dimensions());
+      operands[i] = with_sizes(op, uncut[i], op.declared_operand(i).dimensions());
     shape = op.shape;
   } else if (op.shape.is_array()) {
     shape = shape->with_type(op.shape.type());

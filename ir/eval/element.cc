@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/eval/kernels/lanes.h"
+
 namespace hlod::eval {
 
 using enum ElementType;
@@ -14,17 +16,21 @@ Element convert_element(Element element, ElementType from, ElementType to) {
   return {encode_float_from_integer(component_type(to), value, from == kU64)};
 }
 
+void convert_into(const Literal& array, Literal& result) {
+  const ElementType from = array.shape().type(), to = result.shape().type();
+  const auto convert = [&](int64_t begin, int64_t end) {
+    const int64_t run = from == to ? end - begin : kLanes;
+    for (int64_t i = begin; i < end; i += run) {
+      convert_lanes(from, &array.bytes()[i * byte_width(from)], to,
+                    &result.bytes()[i * byte_width(to)], std::min(run, end - i));
+    }
+  };
+  for_each_range(result.shape().element_count(), from == to ? 0.5 : 2, convert);
+}
+
 Literal convert_array(const Literal& array, const Shape& shape) {
   Literal result(shape);
-  const ElementType from = array.shape().type(), to = shape.type();
-  if (from == to) {
-    std::ranges::copy(array.bytes(), result.bytes().begin());
-    return result;
-  }
-  const ElementReader reader(array);
-  const ElementWriter writer(result);
-  for (int64_t i = 0; i < shape.element_count(); ++i)
-    writer.set(i, convert_element(reader[i], from, to));
+  convert_into(array, result);
   return result;
 }
 

@@ -18,8 +18,9 @@ struct Element {
 
 class ElementReader {
  public:
+  ElementReader(const std::byte* data, ElementType type) : data_(data), width_(byte_width(type)) {}
   explicit ElementReader(const Literal& array)
-      : data_(array.bytes().data()), width_(byte_width(array.shape().type())) {}
+      : ElementReader(array.bytes().data(), array.shape().type()) {}
 
   Element operator[](int64_t i) const {
     if (width_ <= 8) return {load_bits(data_, width_, i)};
@@ -33,8 +34,9 @@ class ElementReader {
 
 class ElementWriter {
  public:
+  ElementWriter(std::byte* data, ElementType type) : data_(data), width_(byte_width(type)) {}
   explicit ElementWriter(Literal& array)
-      : data_(array.bytes().data()), width_(byte_width(array.shape().type())) {}
+      : ElementWriter(array.bytes().data(), array.shape().type()) {}
 
   void set(int64_t i, Element element) const {
     if (width_ <= 8) return store_bits(data_, width_, i, element.low);
@@ -78,6 +80,7 @@ inline bool is_exact(ElementType type) { return type == ElementType::kPred || is
 Element convert_element(Element element, ElementType from, ElementType to);
 // The elements in order, converted. `shape` has as many.
 Literal convert_array(const Literal& array, const Shape& shape);
+void convert_into(const Literal& array, Literal& result);
 
 // After raw bytes were copied in: mends the bits that a pred or a sub-byte type does not use.
 void normalize_narrow_elements(Literal& array);

@@ -75,9 +75,9 @@ Literal evaluate(const Module& module, ComputationId computation,
   std::vector<Value> values;
   for (size_t i = 0; i < arguments.size(); ++i)
     values.push_back(checked_input(arguments[i], module[parameters[i]]));
-  const Value result = Interpreter(module, context).call(computation, std::move(values));
+  Value result = Interpreter(module, context).call(computation, values);
   context.budget().check_steps();
-  return result.to_literal(module[module[computation].root].shape, context.budget());
+  return std::move(result).to_literal(module[module[computation].root].shape, context.budget());
 }
 
 Literal evaluate(const Module& module, ComputationId computation,

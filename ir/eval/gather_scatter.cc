@@ -76,8 +76,9 @@ Literal run_scatter(const Operation& op) {
   const size_t count = op.operands.size() / 2;
   const Shape& updates = op.operand(count + 1).shape();
   op.budget.spend(static_cast<double>(updates.element_count()));
-  Reducer reducer(op, op.instruction.callees[0], {op, count + 1, count}, op.operands.first(count));
-  for_each_block_element(op, kScatterKeys, op.operand(0).shape(), op.operand(count), updates,
+  const Shape array = op.operand(0).shape();
+  Reducer reducer(op, op.instruction.callees[0], {op, count + 1, count}, 0);
+  for_each_block_element(op, kScatterKeys, array, op.operand(count), updates,
                          /*clamps=*/false,
                          [&](int64_t to, int64_t from) { reducer.combine(to, from); });
   return std::move(reducer).finish();

@@ -1,9 +1,6 @@
 #include "ir/eval/indexing.h"
 
-#include <cstring>
 #include <numeric>
-
-#include "ir/eval/element.h"
 
 namespace hlod::eval {
 
@@ -59,10 +56,27 @@ Ints major_to_minor(const Shape& shape) {
   return {order.rbegin(), order.rend()};
 }
 
+Ints outer_sum(IntSpan outer, IntSpan inner) {
+  Ints sums(outer.size() * inner.size());
+  auto sum = sums.begin();
+  for (const int64_t a : outer) {
+    for (const int64_t b : inner) *sum++ = a + b;
+  }
+  return sums;
+}
+
+Ints progression(int64_t first, int64_t step, int64_t count) {
+  Ints numbers(count);
+  for (int64_t i = 0; i < count; ++i) numbers[i] = first + i * step;
+  return numbers;
+}
+
 Ints offsets_of(IntSpan sizes, IntSpan strides) {
-  Ints offsets;
-  offsets.reserve(product(sizes));
-  for_each_index(sizes, [&](IntSpan index) { offsets.push_back(offset_of(index, strides)); });
+  if (product(sizes) == 0) return {};
+  Ints offsets = {0};
+  for (size_t d = 0; d < sizes.size(); ++d) {
+    if (sizes[d] > 1) offsets = outer_sum(offsets, progression(0, strides[d], sizes[d]));
+  }
   return offsets;
 }
 
@@ -74,27 +88,6 @@ Ints offsets_along(const Shape& shape, IntSpan dimensions) {
 int64_t index_at(const Literal& array, int64_t i) {
   const int64_t index = array.integer(i);
   return index < 0 && array.shape().type() == ElementType::kU64 ? INT64_MAX : index;
-}
-
-void copy_block(const Literal& from, const View& source, Literal& to, const View& target,
-                IntSpan sizes) {
-  if (product(sizes) == 0) return;
-  const ElementReader reader(from);
-  const ElementWriter writer(to);
-  if (sizes.empty()) return writer.set(target.offset, reader[source.offset]);
-  const int64_t length = sizes.back();
-  const int64_t read_step = source.strides.back(), write_step = target.strides.back();
-  const int64_t width = byte_width(from.shape().type());
-  for_each_index(sizes.first(sizes.size() - 1), [&](IntSpan row) {
-    const int64_t read = source.offset + offset_of(row, source.strides);
-    const int64_t write = target.offset + offset_of(row, target.strides);
-    if (read_step == 1 && write_step == 1) {
-      std::memcpy(&to.bytes()[write * width], &from.bytes()[read * width], length * width);
-      return;
-    }
-    for (int64_t i = 0; i < length; ++i)
-      writer.set(write + i * write_step, reader[read + i * read_step]);
-  });
 }
 
 Literal extract(const Literal& from, const View& source, const Shape& shape) {

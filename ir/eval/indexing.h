@@ -37,6 +37,9 @@ void for_each_index(IntSpan sizes, Visit visit) {
   }
 }
 
+Ints progression(int64_t first, int64_t step, int64_t count);
+// Each of `outer` plus each of `inner`, in row-major order.
+Ints outer_sum(IntSpan outer, IntSpan inner);
 // Where the elements lie whose index is zero outside `dimensions`, in row-major order of those.
 Ints offsets_along(const Shape& shape, IntSpan dimensions);
 Ints offsets_of(IntSpan sizes, IntSpan strides);

@@ -1,11 +1,13 @@
 #include "ir/eval/interpreter.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 #include <utility>
 
 #include "ir/eval/collectives.h"
 #include "ir/eval/evaluator.h"
+#include "ir/eval/frame.h"
 #include "ir/syntax/literal_text.h"
 
 namespace hlod::eval {
@@ -18,10 +20,17 @@ Value constant_value(const Operation& op) {
   return Value::own(expand_literal(literal), op.budget);
 }
 
+// Moving a value lets its last user update it in place.
+std::vector<Value> taken(std::span<Value> values) {
+  return {std::make_move_iterator(values.begin()), std::make_move_iterator(values.end())};
+}
+
+// A scalar in place of an array is a broadcast that the plan left out.
 bool has_static_sizes(const Operation& op) {
   for (size_t i = 0; i < op.operands.size(); ++i) {
     const Shape& declared = op.declared_operand(i);
-    if (declared.is_array() && op.operand(i).shape().dimensions() != declared.dimensions())
+    if (declared.is_array() && op.operand(i).shape().rank() > 0 &&
+        op.operand(i).shape().dimensions() != declared.dimensions())
       return false;
   }
   return true;
@@ -54,14 +63,21 @@ size_t chosen_branch(const Instruction& conditional, const Literal& selector) {
 Interpreter::Interpreter(const Module& module, EvaluationContext& context, Mode mode)
     : module_(module), context_(context), mode_(mode), plans_(module) {}
 
-Value Interpreter::call(ComputationId computation, std::vector<Value> arguments) {
+Value Interpreter::call(ComputationId computation, std::span<Value> arguments) {
   const CallDepth depth(depth_);
-  Frame frame(plans_.of(computation), std::move(arguments));
-  while (const InstructionId id = frame.next()) frame.finish_step(apply(id, frame.operands()));
+  Frame frame(plans_.of(computation), arguments);
+  while (true) {
+    frame.take_short_cuts(context_.budget());
+    const Plan::Step* step = frame.next();
+    if (!step) break;
+    Value result = apply(step->id, frame.operands());
+    for (const Value& operand : frame.operands()) spare_arrays_.salvage(operand);
+    frame.finish_step(std::move(result));
+  }
   return frame.take_result();
 }
 
-Value Interpreter::apply(InstructionId id, std::span<const Value> operands) {
+Value Interpreter::apply(InstructionId id, std::span<Value> operands) {
   const Instruction& instruction = module_[id];
   Budget& budget = context_.budget();
   try {
@@ -72,7 +88,8 @@ Value Interpreter::apply(InstructionId id, std::span<const Value> operands) {
       throw Error("its meaning is not known");
     budget.spend(kStepsPerInstruction + static_cast<double>(operands.size()));
     return as_declared(
-        dispatch({*this, module_, budget, instruction, held_shape(instruction.shape), operands}),
+        dispatch({*this, module_, budget, instruction, held_shape(instruction.shape), operands},
+                 operands),
         instruction);
   } catch (const EvaluationError&) {
     throw;
@@ -95,16 +112,14 @@ Value Interpreter::as_declared(Value value, const Instruction& instruction) {
   return Value::own(value.to_literal(declared, budget), budget);
 }
 
-Value Interpreter::dispatch(const Operation& op) {
+Value Interpreter::dispatch(const Operation& op, std::span<Value> operands) {
   using enum Opcode;
   const Instruction& instruction = op.instruction;
-  const std::span<const Value> operands = op.operands;
-  const auto all_operands = [&] { return std::vector(operands.begin(), operands.end()); };
   // clang-format off
   switch (instruction.opcode) {
     case kAddDependency: case kAllReduceDone: case kCopy: case kDomain:
     case kOptBarrier: case kParameter:
-      return operands[0];
+      return std::move(operands[0]);
     case kAfterAll: return zeros(op, op.shape);
     case kAllGatherDone: case kCollectivePermuteDone:
       return operands[0].element(1);
@@ -113,8 +128,11 @@ Value Interpreter::dispatch(const Operation& op) {
       if (op.shape.is_array()) break;
       if (fits(op.declared_operand(0), op.shape)) return operands[0];
       throw Error("it reinterprets only arrays");
-    case kCall: case kFusion: return call(instruction.callees[0], all_operands());
-    case kConditional: return run_conditional(op);
+    case kCall: case kFusion: return call(instruction.callees[0], operands);
+    case kConditional: {
+      const size_t branch = chosen_branch(instruction, op.operand(0));
+      return call(instruction.callees[branch], operands.subspan(1 + branch, 1));
+    }
     case kConstant: return constant_value(op);
     case kCopyDone: return operands[0].element(0);
     case kCopyStart: return with_context(op, {operands[0], operands[0]});
@@ -130,8 +148,8 @@ Value Interpreter::dispatch(const Operation& op) {
       if (op.shape.is_tuple()) return operands[op.operand(0).integer(0) != 0 ? 1 : 2];
       break;
     case kSetDimensionSize: return Value::own(run_set_dimension_size(op), op.budget);
-    case kTuple: return Value::tuple(all_operands());
-    case kWhile: return run_while(op);
+    case kTuple: return Value::tuple(taken(operands));
+    case kWhile: return run_while(instruction, std::move(operands[0]));
     default: break;
   }
   // clang-format on
@@ -142,16 +160,11 @@ Value Interpreter::dispatch(const Operation& op) {
   throw Error("its meaning is not known");
 }
 
-Value Interpreter::run_conditional(const Operation& op) {
-  const size_t branch = chosen_branch(op.instruction, op.operand(0));
-  return call(op.instruction.callees[branch], {op.operands[1 + branch]});
-}
-
-Value Interpreter::run_while(const Operation& op) {
-  Value state = op.operands[0];
-  while (call(op.instruction.while_condition(), {state}).array().integer(0) != 0) {
-    state = call(op.instruction.while_body(), {state});
-  }
+Value Interpreter::run_while(const Instruction& loop, Value state) {
+  const auto goes_on = [&](Value copy) {
+    return call(loop.while_condition(), {&copy, 1}).array().integer(0) != 0;
+  };
+  while (goes_on(state)) state = call(loop.while_body(), {&state, 1});
   return state;
 }
 

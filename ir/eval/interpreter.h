@@ -9,12 +9,10 @@
 #include "ir/eval/context.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/plan.h"
+#include "ir/eval/spare_arrays.h"
 #include "ir/eval/value.h"
 
 namespace hlod::eval {
-
-// What dispatching and allocating cost, beside an operation on one element.
-inline constexpr double kStepsPerInstruction = 16;
 
 // Whether its operands alone decide what it does. Its callees are not looked at.
 bool is_pure(const Instruction& instruction);
@@ -31,24 +29,25 @@ class Interpreter {
 
   EvaluationContext& context() { return context_; }
   Plans& plans() { return plans_; }
+  SpareArrays& spare_arrays() { return spare_arrays_; }
 
-  // These throw EvaluationError.
-  Value call(ComputationId computation, std::vector<Value> arguments);
-  Value apply(InstructionId id, std::span<const Value> operands);
+  // These may move from the values that they are given, and throw EvaluationError.
+  Value call(ComputationId computation, std::span<Value> arguments);
+  Value apply(InstructionId id, std::span<Value> operands);
 
   // Gives an array the float type that the instruction declares, as mixed precision asks.
   Value as_declared(Value value, const Instruction& instruction);
 
  private:
-  Value dispatch(const Operation& op);
-  Value run_conditional(const Operation& op);
-  Value run_while(const Operation& op);
+  Value dispatch(const Operation& op, std::span<Value> operands);
+  Value run_while(const Instruction& loop, Value state);
 
   const Module& module_;
   EvaluationContext& context_;
   Mode mode_;
   int depth_ = 0;
   Plans plans_;
+  SpareArrays spare_arrays_;
 };
 
 }  // namespace hlod::eval

@@ -6,6 +6,7 @@
 
 #include "ir/eval/collectives.h"
 #include "ir/eval/device_groups.h"
+#include "ir/eval/frame.h"
 #include "ir/eval/interpreter.h"
 #include "support/check.h"
 
@@ -25,7 +26,7 @@ class Lockstep {
     const CallDepth depth(depth_);
     const Plan& plan = interpreter_.plans().of(computation);
     std::map<int64_t, Frame> frames;
-    for (auto& [device, values] : arguments) frames.try_emplace(device, plan, std::move(values));
+    for (auto& [device, values] : arguments) frames.try_emplace(device, plan, values);
     for (const Plan::Step& step : plan.steps) {
       const Instruction& instruction = module_[step.id];
       const bool is_joint = starts_exchange(instruction.opcode) || calls_jointly(instruction);

@@ -11,7 +11,10 @@ namespace {
 
 Literal extract_from_operand(const Operation& op, const View& view) {
   const Literal& operand = op.operand(0);
-  return extract(operand, view, Shape::array(operand.shape().type(), op.shape.dimensions()));
+  const ElementType type = operand.shape().type();
+  Literal result = op.unset_array(type == op.shape.type() ? op.shape : op.shape.with_type(type));
+  copy_block(operand, view, result, {0, strides_of(result)}, op.shape.dimensions());
+  return result;
 }
 
 // Mixed precision lets the operands of one instruction differ in their float types.
@@ -65,7 +68,7 @@ Literal run_broadcast(const Operation& op) {
 
 Literal run_concatenate(const Operation& op) {
   const int64_t dimension = op.ints(Attr::kDimensions)[0];
-  Literal result(op.shape);
+  Literal result = op.unset_array(op.shape);
   View target{0, strides_of(result)};
   for (size_t i = 0; i < op.operands.size(); ++i) {
     const Value part = in_result_type(op, i);
@@ -81,18 +84,22 @@ Literal run_dynamic_slice(const Operation& op) {
 }
 
 Literal run_dynamic_update_slice(const Operation& op) {
-  Literal result = convert_array(op.operand(0), op.shape);
   const Value update = in_result_type(op, 1);
   const Ints& sizes = update.array().shape().dimensions();
-  copy_block(update.array(), {0, strides_of(sizes)}, result, clamped_block(op, 2, sizes), sizes);
+  const View target = clamped_block(op, 2, sizes);
+  op.budget.spend(static_cast<double>(product(sizes)));
+  Literal result = op.take_operand(0, op.shape);
+  copy_block(update.array(), {0, strides_of(sizes)}, result, target, sizes);
   return result;
 }
 
 Literal run_pad(const Operation& op) {
   const Value operand = in_result_type(op, 0);
   const std::vector<PaddingDimension> padding = padding_of(op.attributes());
-  Literal result = filled(op.shape, in_result_type(op, 1).array());
+  Literal result = op.unset_array(op.shape);
   View source{0, strides_of(operand.array())}, target{0, strides_of(result)};
+  copy_block(in_result_type(op, 1).array(), {0, Ints(op.shape.rank())}, result, target,
+             op.shape.dimensions());
   Ints sizes;
   for (int64_t d = 0; d < op.shape.rank(); ++d) {
     const PaddedRange range =
@@ -106,7 +113,11 @@ Literal run_pad(const Operation& op) {
   return result;
 }
 
-Literal run_reshape(const Operation& op) { return convert_array(op.operand(0), op.shape); }
+Literal run_reshape(const Operation& op) {
+  Literal result = op.unset_array(op.shape);
+  convert_into(op.operand(0), result);
+  return result;
+}
 
 Literal run_reverse(const Operation& op) {
   View view{0, strides_of(op.operand(0))};
@@ -128,7 +139,7 @@ Literal run_slice(const Operation& op) {
 }
 
 Literal run_transpose(const Operation& op) {
-  return transposed(op.operand(0), op.ints(Attr::kDimensions));
+  return extract_from_operand(op, {0, pick(strides_of(op.operand(0)), op.ints(Attr::kDimensions))});
 }
 
 }  // namespace hlod::eval

@@ -1,7 +1,10 @@
 #include "ir/eval/operation.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "ir/eval/element.h"
+#include "ir/eval/interpreter.h"
 #include "ir/eval/kernels/scalar_operation.h"
 
 namespace hlod::eval {
@@ -20,10 +23,28 @@ bool is_unbounded(const Shape& shape) {
 
 }  // namespace
 
-void claim(Budget& budget, const Shape& shape) {
+void claim(Budget& budget, const Shape& shape, double steps_per_element) {
   if (is_unbounded(shape)) throw Error("nothing gives the size of " + shape.text_without_layout());
   budget.require(value_bytes(shape));
-  budget.spend(count_elements(shape));
+  budget.spend(steps_per_element * count_elements(shape));
+}
+
+bool Operation::can_take_operand(size_t i, const Shape& as) const {
+  const Literal* array = operands[i].exclusive_array();
+  return array && array->shape().type() == as.type() &&
+         array->shape().dimensions() == as.dimensions();
+}
+
+Literal Operation::take_operand(size_t i, const Shape& as) const {
+  if (can_take_operand(i, as)) return std::move(*operands[i].exclusive_array());
+  budget.spend(static_cast<double>(as.element_count()));
+  Literal copy = unset_array(as);
+  convert_into(operand(i), copy);
+  return copy;
+}
+
+Literal Operation::unset_array(const Shape& as) const {
+  return interpreter.spare_arrays().take(as);
 }
 
 void Operation::require_scratch(double bytes_per_element) const {
@@ -79,7 +100,9 @@ Value run_kernel(Kernel kernel, const Operation& op) {
       throw Error("it runs only on arrays");
   }
   if (count_elements(op.shape) == 0) return zeros(op, op.shape);
-  claim(op.budget, op.shape);
+  // An update in place pays for its operand only if it has to copy it.
+  const bool updates = kernel == run_dynamic_update_slice || kernel == run_scatter;
+  claim(op.budget, op.shape, updates ? 0 : 1);
   return Value::own(kernel(op), op.budget);
 }
 

@@ -33,6 +33,12 @@ struct Operation {
   Literal pack(std::vector<Literal> outputs) const {
     return shape.is_tuple() ? Literal::tuple(std::move(outputs)) : std::move(outputs[0]);
   }
+  // Operand `i` as an array of the given shape, to be updated in place. At its last use that takes
+  // no copy, and the operand must not be read afterwards.
+  Literal take_operand(size_t i, const Shape& as) const;
+  bool can_take_operand(size_t i, const Shape& as) const;
+  // An array whose elements may be anything, for a kernel that sets them all.
+  Literal unset_array(const Shape& as) const;
   // Checks that working memory of so many bytes per element of the operands and result would fit.
   void require_scratch(double bytes_per_element) const;
 };
@@ -70,14 +76,15 @@ Literal run_select_and_scatter(const Operation& op);
 // sorting.cc
 Literal run_sort(const Operation& op);
 Literal run_topk(const Operation& op);
-// contractions.cc
+// convolution.cc
 Literal run_convolution(const Operation& op);
+// dots.cc
 Literal run_dot(const Operation& op);
 Literal run_scaled_dot(const Operation& op);
-// linear_algebra.cc
+// numerical/linear_algebra.cc
 Literal run_cholesky(const Operation& op);
 Literal run_triangular_solve(const Operation& op);
-// fft.cc
+// numerical/fft.cc
 Literal run_fft(const Operation& op);
 // batch_norm.cc
 Literal run_batch_norm_grad(const Operation& op);
@@ -110,8 +117,8 @@ Value run_scan(const Operation& op);
 Value run_custom_call(const Operation& op);
 bool is_known_custom_call(const Instruction& instruction);
 
-// Checks that a new value would fit, and spends a step on each of its elements.
-void claim(Budget& budget, const Shape& shape);
+// Checks that a new value would fit, and spends steps on its elements.
+void claim(Budget& budget, const Shape& shape, double steps_per_element = 1);
 Value zeros(const Operation& op, const Shape& shape);
 // The tuple of an asynchronous start: `leading`, then zeros for its contexts and tokens.
 Value with_context(const Operation& op, std::vector<Value> leading);

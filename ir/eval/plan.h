@@ -4,14 +4,16 @@
 #include <absl/container/node_hash_map.h>
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "ir/core/module.h"
 #include "ir/core/side_effects.h"
-#include "ir/eval/value.h"
+#include "ir/eval/kernels/scalar_operation.h"
 
 namespace hlod::eval {
+
+// What dispatching and allocating cost, beside an operation on one element.
+inline constexpr double kStepsPerInstruction = 16;
 
 // The instructions that the root and the side effects need, in order. Step i fills slot i.
 struct Plan {
@@ -19,15 +21,28 @@ struct Plan {
     uint32_t slot;
     bool is_last_use;
   };
+  // How a step can do without a kernel.
+  enum class ShortCut : uint8_t {
+    kNone,
+    kArgument,
+    kConstant,
+    kElement,
+    kLanes,   // An elementwise operation or a reshape, of one run of elements.
+    kScalar,  // A broadcast whose users can take the scalar itself.
+    kTuple,
+  };
   struct Step {
     InstructionId id;
-    int32_t parameter_number;  // Negative unless it is a parameter.
+    const Instruction* instruction;
+    ShortCut short_cut;
+    int32_t index;  // Of the argument, the element or the operation.
     uint32_t input_count;
     bool is_used;
   };
 
   std::vector<Step> steps;
   std::vector<Input> inputs;  // The operands of all steps.
+  std::vector<ScalarOperation> operations;
   uint32_t root_slot = 0;
   bool has_collectives = false;  // Here or in a callee.
 };
@@ -59,24 +74,6 @@ class Plans {
   SideEffects effects_;
   absl::node_hash_map<ComputationId, Plan> plans_;
   int depth_ = 0;
-};
-
-// The values of one call, as it steps through a plan.
-class Frame {
- public:
-  Frame(const Plan& plan, std::vector<Value> arguments);
-
-  // Gathers the next instruction's operands, and returns it: none at the end. A parameter has its
-  // argument as its operand.
-  InstructionId next();
-  std::span<Value> operands() { return operands_; }
-  void finish_step(Value result);
-  Value take_result();
-
- private:
-  const Plan& plan_;
-  std::vector<Value> arguments_, slots_, operands_;
-  size_t step_ = 0, input_ = 0;
 };
 
 }  // namespace hlod::eval

@@ -3,9 +3,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "ir/eval/indexing.h"
+#include "ir/eval/kernels/lanes.h"
 #include "ir/eval/operation.h"
 #include "ir/eval/scalar_function.h"
 
@@ -30,85 +34,137 @@ void merge_sort(Ints& items, Precedes precedes) {
   }
 }
 
-// Calls `visit(line, offsets of its elements, the same in sorted order)`.
-void for_each_sorted_line(const Operation& op, int64_t dimension, Precedes precedes,
-                          absl::FunctionRef<void(int64_t, IntSpan, IntSpan)> visit) {
-  const Shape& shape = op.operand(0).shape();
-  op.require_scratch(16);
-  op.budget.spend(
-      static_cast<double>(shape.element_count()) *
-      static_cast<double>(std::bit_width(static_cast<uint64_t>(shape.dimension(dimension)))));
-  const Ints steps = offsets_along(shape, {&dimension, 1});
-  Ints offsets, sorted;
-  int64_t line = 0;
-  for (const int64_t start :
-       offsets_along(shape, other_dimensions(shape.rank(), {&dimension, 1}))) {
-    offsets = steps;
-    for (int64_t& offset : offsets) offset += start;
-    sorted = offsets;
-    merge_sort(sorted, precedes);
-    visit(line++, offsets, sorted);
+// The lines of operand 0 along one dimension.
+struct Lines {
+  Lines(const Operation& op, int64_t dimension) {
+    const Shape& shape = op.operand(0).shape();
+    op.require_scratch(40);
+    const auto depth = std::bit_width(static_cast<uint64_t>(shape.dimension(dimension)));
+    op.budget.spend(static_cast<double>(shape.element_count()) * static_cast<double>(depth));
+    starts = offsets_along(shape, other_dimensions(shape.rank(), {&dimension, 1}));
+    steps = offsets_along(shape, {&dimension, 1});
   }
+
+  Ints starts, steps;
+};
+
+// Gets a line's number, and the offsets from its start in sorted order.
+using VisitLine = absl::FunctionRef<void(int64_t, IntSpan)>;
+
+// Finds the first `wanted` of each line. Lines may be visited at the same time.
+void sort_by_keys(const Lines& lines, IntSpan keys, size_t wanted, VisitLine visit) {
+  for_each_range(std::ssize(lines.starts), 50 * static_cast<double>(lines.steps.size()),
+                 [&](int64_t begin, int64_t end) {
+                   std::vector<std::pair<int64_t, int64_t>> items(lines.steps.size());
+                   Ints order(wanted);
+                   for (int64_t line = begin; line < end; ++line) {
+                     for (size_t i = 0; i < items.size(); ++i)
+                       items[i] = {keys[lines.starts[line] + lines.steps[i]], lines.steps[i]};
+                     const auto last = items.begin() + static_cast<ptrdiff_t>(wanted);
+                     std::nth_element(items.begin(), last, items.end());
+                     std::sort(items.begin(), last);
+                     for (size_t i = 0; i < wanted; ++i) order[i] = items[i].second;
+                     visit(line, order);
+                   }
+                 });
 }
 
-int64_t key_at(const OperandArrays& inputs, int64_t i) {
-  return total_order_key(inputs.types[0], inputs.readers[0][i]);
+Ints total_order_keys(const Literal& array, bool is_descending) {
+  const ElementReader reader(array);
+  Ints keys(array.shape().element_count());
+  for (int64_t i = 0; i < std::ssize(keys); ++i)
+    keys[i] = total_order_key(array.shape().type(), reader[i]) ^ (is_descending ? -1 : 0);
+  return keys;
+}
+
+// Integers that order the elements as the comparator does. None if it has no key, or meets a NaN.
+std::optional<Ints> comparator_keys(ScalarFunction& comparator, const OperandArrays& inputs,
+                                    int64_t count) {
+  const std::optional<ScalarFunction::SortKey> key = comparator.sort_key();
+  if (!key) return std::nullopt;
+  Literal keys(Shape::array(key->type, {count}));
+  const int64_t width = byte_width(key->type);
+  for (int64_t first = 0; first < count; first += kLanes) {
+    const int64_t lanes = std::min(kLanes, count - first);
+    for (size_t i = 0; i < inputs.size(); ++i) comparator.load(2 * i, inputs.data[i], first, lanes);
+    comparator.call(lanes);
+    std::copy_n(key->lanes, lanes * width, &keys.bytes()[first * width]);
+  }
+  for (int64_t i = 0; is_float(key->type) && !key->is_total_order && i < count; ++i) {
+    const double value = keys.real(i);
+    if (std::isnan(value)) return std::nullopt;
+    if (value == 0) keys.set_real(i, 0);
+  }
+  return total_order_keys(keys, key->is_descending);
+}
+
+void sort_by_comparator(const Lines& lines, ScalarFunction& comparator, const OperandArrays& inputs,
+                        VisitLine visit) {
+  for (int64_t line = 0; line < std::ssize(lines.starts); ++line) {
+    Ints order = lines.steps;
+    merge_sort(order, [&](int64_t a, int64_t b) {
+      for (size_t i = 0; i < inputs.size(); ++i) {
+        comparator.load(2 * i, inputs.data[i], lines.starts[line] + a, 1);
+        comparator.load(2 * i + 1, inputs.data[i], lines.starts[line] + b, 1);
+      }
+      comparator.call(1);
+      return *comparator.result(0) != std::byte{0};
+    });
+    visit(line, order);
+  }
 }
 
 }  // namespace
 
 Literal run_sort(const Operation& op) {
   const OperandArrays inputs(op, 0, op.operands.size());
-  std::optional<ScalarFunction> comparator;  // Older HLO has none, and sorts by the first operand.
-  if (!op.instruction.callees.empty()) {
-    std::vector<ElementType> types;
-    for (const ElementType type : inputs.types) types.insert(types.end(), 2, type);
-    comparator.emplace(op, op.instruction.callees[0], types, std::vector{ElementType::kPred});
-  }
-  const auto precedes = [&](int64_t a, int64_t b) {
-    if (!comparator) return key_at(inputs, a) < key_at(inputs, b);
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      comparator->set_argument(2 * i, inputs.readers[i][a]);
-      comparator->set_argument(2 * i + 1, inputs.readers[i][b]);
-    }
-    comparator->call();
-    return comparator->result(0).low != 0;
-  };
-
   std::vector<Literal> outputs;
   for (size_t i = 0; i < inputs.size(); ++i) outputs.push_back(op.operand(i));
-  const int64_t rank = op.operand(0).shape().rank();
-  if (rank == 0) return op.pack(std::move(outputs));
+  const Shape& shape = op.operand(0).shape();
+  if (shape.rank() == 0) return op.pack(std::move(outputs));
   const Ints& dimensions = op.ints(Attr::kDimensions);
-  for_each_sorted_line(op, dimensions.empty() ? rank - 1 : dimensions[0], precedes,
-                       [&](int64_t /*line*/, IntSpan offsets, IntSpan sorted) {
-                         for (size_t i = 0; i < inputs.size(); ++i) {
-                           const ElementWriter writer(outputs[i]);
-                           for (size_t k = 0; k < offsets.size(); ++k)
-                             writer.set(offsets[k], inputs.readers[i][sorted[k]]);
-                         }
-                       });
+  const Lines lines(op, dimensions.empty() ? shape.rank() - 1 : dimensions[0]);
+  const auto permute = [&](int64_t line, IntSpan order) {
+    const int64_t start = lines.starts[line];
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const ElementWriter writer(outputs[i]);
+      for (size_t k = 0; k < order.size(); ++k)
+        writer.set(start + lines.steps[k], inputs.at(i, start + order[k]));
+    }
+  };
+
+  // Older HLO has no comparator, and sorts by the first operand.
+  if (op.instruction.callees.empty()) {
+    sort_by_keys(lines, total_order_keys(op.operand(0), false), lines.steps.size(), permute);
+    return op.pack(std::move(outputs));
+  }
+  std::vector<ElementType> types;
+  for (const ElementType type : inputs.types) types.insert(types.end(), 2, type);
+  ScalarFunction comparator(op, op.instruction.callees[0], types, {ElementType::kPred},
+                            shape.element_count());
+  if (const std::optional<Ints> keys = comparator_keys(comparator, inputs, shape.element_count())) {
+    sort_by_keys(lines, *keys, lines.steps.size(), permute);
+  } else {
+    sort_by_comparator(lines, comparator, inputs, permute);
+  }
   return op.pack(std::move(outputs));
 }
 
 Literal run_topk(const Operation& op) {
-  const OperandArrays input(op, 0, 1);
-  const bool largest = op.attributes().flag(Attr::kLargest, /*absent=*/true);
-  const auto precedes = [&](int64_t a, int64_t b) {
-    return largest ? key_at(input, a) > key_at(input, b) : key_at(input, a) < key_at(input, b);
-  };
+  const Literal& input = op.operand(0);
+  const Lines lines(op, input.shape().rank() - 1);
   std::vector<Literal> outputs;
-  outputs.emplace_back(op.output(0).with_type(input.types[0]));
+  outputs.emplace_back(op.output(0).with_type(input.shape().type()));
   outputs.emplace_back(op.output(1));
-  const ElementWriter values(outputs[0]);
   const int64_t k = op.output(0).dimensions().back();
-  for_each_sorted_line(op, op.output(0).rank() - 1, precedes,
-                       [&](int64_t line, IntSpan offsets, IntSpan sorted) {
-                         for (int64_t i = 0; i < k; ++i) {
-                           values.set(line * k + i, input.readers[0][sorted[i]]);
-                           outputs[1].set_integer(line * k + i, sorted[i] - offsets[0]);
-                         }
-                       });
+  const Ints keys = total_order_keys(input, op.attributes().flag(Attr::kLargest, /*absent=*/true));
+  sort_by_keys(lines, keys, k, [&](int64_t line, IntSpan order) {
+    for (int64_t i = 0; i < k; ++i) {
+      ElementWriter(outputs[0])
+          .set(line * k + i, ElementReader(input)[lines.starts[line] + order[i]]);
+      outputs[1].set_integer(line * k + i, order[i]);
+    }
+  });
   return op.pack(std::move(outputs));
 }
 

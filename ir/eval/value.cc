@@ -9,22 +9,25 @@ namespace hlod::eval {
 namespace {
 
 struct HeldLiteral {
-  HeldLiteral(Literal value, Budget& budget) : literal(std::move(value)), budget(budget) {
-    budget.hold(value_bytes(literal.shape()));
+  HeldLiteral(Literal&& value, Budget& budget)
+      : literal(std::move(value)), bytes(value_bytes(literal.shape())), budget(budget) {
+    budget.hold(bytes);
   }
   HeldLiteral(const HeldLiteral&) = delete;
   HeldLiteral& operator=(const HeldLiteral&) = delete;
-  ~HeldLiteral() { budget.release(value_bytes(literal.shape())); }
+  ~HeldLiteral() { budget.release(bytes); }
 
   Literal literal;
+  double bytes;
   Budget& budget;
 };
 
 }  // namespace
 
 Value Value::own(Literal literal, Budget& budget) {
-  const auto held = std::make_shared<const HeldLiteral>(std::move(literal), budget);
-  return share({held, &held->literal});
+  auto held = std::make_shared<HeldLiteral>(std::move(literal), budget);
+  const Literal* owned = &held->literal;
+  return share({std::move(held), owned});
 }
 
 Value Value::borrow(const Literal& literal) {
@@ -49,24 +52,33 @@ Value Value::tuple(std::vector<Value> elements) {
   return value;
 }
 
-Literal Value::to_literal(const Shape& declared, Budget& budget) const {
-  const auto copy = [&](const auto& self, const Value& value, const Shape& shape,
-                        double& bytes) -> Literal {
-    if (value.is_tuple()) {
-      std::vector<Literal> elements;
-      for (int64_t i = 0; i < shape.tuple_size(); ++i) {
-        elements.push_back(self(self, value.element(i), shape.element(i), bytes));
-      }
-      return Literal::tuple(std::move(elements));
-    }
-    if (!shape.is_array()) return Literal(shape);
-    const Ints& sizes = value.array().shape().dimensions();
-    const Shape actual = sizes == shape.dimensions() ? shape : Shape::array(shape.type(), sizes);
-    budget.require(bytes += value_bytes(actual));
-    return convert_array(value.array(), actual);
-  };
+Literal Value::to_literal(const Shape& declared, Budget& budget) const& {
   double bytes = 0;
-  return copy(copy, *this, declared, bytes);
+  return to_literal(declared, budget, /*may_take=*/false, bytes);
+}
+
+Literal Value::to_literal(const Shape& declared, Budget& budget) && {
+  double bytes = 0;
+  return to_literal(declared, budget, /*may_take=*/true, bytes);
+}
+
+Literal Value::to_literal(const Shape& declared, Budget& budget, bool may_take,
+                          double& bytes) const {
+  if (is_tuple()) {
+    may_take &= elements_.use_count() == 1;
+    std::vector<Literal> elements;
+    for (int64_t i = 0; i < declared.tuple_size(); ++i)
+      elements.push_back(element(i).to_literal(declared.element(i), budget, may_take, bytes));
+    return Literal::tuple(std::move(elements));
+  }
+  if (!declared.is_array()) return Literal(declared);
+  const Ints& sizes = array().shape().dimensions();
+  const Shape actual =
+      sizes == declared.dimensions() ? declared : Shape::array(declared.type(), sizes);
+  budget.require(bytes += value_bytes(actual));
+  if (may_take && exclusive_array() && array().shape() == actual)
+    return std::move(*exclusive_array());
+  return convert_array(array(), actual);
 }
 
 }  // namespace hlod::eval

@@ -25,11 +25,21 @@ class Value {
   std::span<const Value> elements() const { return *elements_; }
   const Value& element(size_t i) const { return (*elements_)[i]; }
 
+  // The array, if the evaluator made it and nothing else refers to it. It may then be moved from.
+  // A borrowed one has no owner, and so a count of zero.
+  Literal* exclusive_array() const {
+    return array_.use_count() == 1 ? const_cast<Literal*>(array_.get()) : nullptr;
+  }
+
   // A copy with the types and layouts of `declared`.
-  Literal to_literal(const Shape& declared, Budget& budget) const;
+  Literal to_literal(const Shape& declared, Budget& budget) const&;
+  // The same, but it takes the arrays that need no copy.
+  Literal to_literal(const Shape& declared, Budget& budget) &&;
 
  private:
   static Value share(std::shared_ptr<const Literal> literal);
+  // `bytes` counts what is copied so far.
+  Literal to_literal(const Shape& declared, Budget& budget, bool may_take, double& bytes) const;
 
   std::shared_ptr<const Literal> array_;
   std::shared_ptr<const std::vector<Value>> elements_;

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import comparing
 import editing
+import evaluation
 import elision
 import package
 import passes
@@ -48,6 +49,7 @@ BENCHMARKS = {
         package.optimize,
         package.optimize_cost,
         passes.plugin_loop,
+        evaluation.evaluator,
     ]
 }
 

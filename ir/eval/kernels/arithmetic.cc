@@ -7,6 +7,7 @@
 #include <cmath>
 #include <string>
 
+#include "ir/eval/kernels/lanes.h"
 #include "support/error.h"
 
 namespace hlod::eval {
@@ -24,12 +25,6 @@ uint64_t integer_power(uint64_t base, uint64_t exponent) {
     if ((exponent & 1) != 0) result *= base;
   }
   return result;
-}
-
-// Unlike std::max, it propagates NaN and puts +0 above -0, and so is commutative.
-double maximum(double a, double b) {
-  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? a : b;
-  return a > b || (a == b && std::signbit(b)) ? a : b;
 }
 
 Complex complex_power(Complex base, Complex exponent) {
@@ -54,109 +49,128 @@ Complex complex_log1p(Complex z) {
   return {std::log1p(2 * z.real() + std::norm(z)) / 2, std::arg(1.0 + z)};
 }
 
+// The case of one opcode: hands `each` its value as a function of `a` and `b`.
+#define HLOD_KERNEL(opcode, ...) \
+  case opcode:                   \
+    return each([=]([[maybe_unused]] Number a, [[maybe_unused]] Number b) { return __VA_ARGS__; })
+
 // The opcodes that read alike for real and complex numbers.
-template <typename Number>
-Number analytic(Opcode opcode, ElementType type, Number a, Number b) {
-  // clang-format off
+template <typename Number, typename Each>
+auto analytic(Opcode opcode, ElementType type, Each each) {
   switch (opcode) {
-    case kAbs: return std::abs(a);
-    case kAcos: return std::acos(a);
-    case kAcosh: return std::acosh(a);
-    case kAdd: return a + b;
-    case kAsin: return std::asin(a);
-    case kAsinh: return std::asinh(a);
-    case kAtanh: return std::atanh(a);
-    case kCosh: return std::cosh(a);
-    case kCosine: return std::cos(a);
-    case kDivide: return a / b;
-    case kExponential: return std::exp(a);
-    case kImag: return std::imag(a);
-    case kLog: return std::log(a);
-    case kLogistic: return 1.0 / (1.0 + std::exp(-a));
-    case kMultiply: return a * b;
-    case kNegate: return -a;
-    case kReal: return std::real(a);
-    case kRsqrt: return 1.0 / std::sqrt(a);
-    case kSine: return std::sin(a);
-    case kSinh: return std::sinh(a);
-    case kSqrt: return std::sqrt(a);
-    case kSubtract: return a - b;
-    case kTan: return std::tan(a);
-    case kTanh: return std::tanh(a);
-    default: fail_undefined(opcode, type);
+    HLOD_KERNEL(kAbs, std::abs(a));
+    HLOD_KERNEL(kAcos, std::acos(a));
+    HLOD_KERNEL(kAcosh, std::acosh(a));
+    HLOD_KERNEL(kAdd, a + b);
+    HLOD_KERNEL(kAsin, std::asin(a));
+    HLOD_KERNEL(kAsinh, std::asinh(a));
+    HLOD_KERNEL(kAtanh, std::atanh(a));
+    HLOD_KERNEL(kCosh, std::cosh(a));
+    HLOD_KERNEL(kCosine, std::cos(a));
+    HLOD_KERNEL(kDivide, a / b);
+    HLOD_KERNEL(kExponential, std::exp(a));
+    HLOD_KERNEL(kImag, std::imag(a));
+    HLOD_KERNEL(kLog, std::log(a));
+    HLOD_KERNEL(kLogistic, 1.0 / (1.0 + std::exp(-a)));
+    HLOD_KERNEL(kMultiply, a * b);
+    HLOD_KERNEL(kNegate, -a);
+    HLOD_KERNEL(kReal, std::real(a));
+    HLOD_KERNEL(kRsqrt, 1.0 / std::sqrt(a));
+    HLOD_KERNEL(kSine, std::sin(a));
+    HLOD_KERNEL(kSinh, std::sinh(a));
+    HLOD_KERNEL(kSqrt, std::sqrt(a));
+    HLOD_KERNEL(kSubtract, a - b);
+    HLOD_KERNEL(kTan, std::tan(a));
+    HLOD_KERNEL(kTanh, std::tanh(a));
+    default:
+      fail_undefined(opcode, type);
   }
-  // clang-format on
+}
+
+uint64_t high_product(bool is_signed, uint64_t a, uint64_t b, uint64_t width) {
+  const absl::int128 signed_product =
+      absl::int128(static_cast<int64_t>(a)) * static_cast<int64_t>(b);
+  return absl::Uint128Low64((is_signed ? absl::uint128(signed_product) : absl::uint128(a) * b) >>
+                            static_cast<int>(width));
+}
+
+int64_t to_signed(uint64_t value) { return static_cast<int64_t>(value); }
+
+uint64_t quotient(bool is_signed, uint64_t a, uint64_t b) {
+  if (b == 0) return UINT64_MAX;
+  if (!is_signed) return a / b;
+  return b == UINT64_MAX ? -a : to_signed(a) / to_signed(b);
 }
 
 }  // namespace
 
-uint64_t integer_arithmetic(Opcode opcode, ElementType type, int64_t a, int64_t b) {
-  const auto x = static_cast<uint64_t>(a), y = static_cast<uint64_t>(b);
+void integer_arithmetic(Opcode opcode, ElementType type, const int64_t* lhs, const int64_t* rhs,
+                        int64_t* out, int64_t count) {
+  using Number = uint64_t;
+  const auto each = [&](auto function) { map_lanes(lhs, rhs, out, count, function); };
   const bool is_signed = is_signed_integer(type);
-  const bool is_negative = is_signed && a < 0;
-  const bool is_less = is_signed ? a < b : x < y;
+  const uint64_t sign = is_signed ? uint64_t{1} << 63 : 0;
   const uint64_t width = type == ElementType::kPred ? 1 : bit_width(type);
   const uint64_t unused = 64 - width;
-  const uint64_t top_aligned = x << unused;
-  // clang-format off
   switch (opcode) {
-    case kAbs: return is_negative ? -x : x;
-    case kAdd: return x + y;
-    case kAnd: return x & y;
-    case kCountLeadingZeros: return std::min<uint64_t>(std::countl_zero(top_aligned), width);
-    case kDivide:
-      if (b == 0) return UINT64_MAX;
-      if (!is_signed) return x / y;
-      return b == -1 ? -x : a / b;
-    case kImag: return 0;
-    case kMaximum: return is_less ? y : x;
-    case kMinimum: return is_less ? x : y;
-    case kMulhi:
-      return absl::Uint128Low64((is_signed ? absl::uint128(absl::int128(a) * b) : absl::uint128(x) * y) >> width);
-    case kMultiply: return x * y;
-    case kNegate: return -x;
-    case kNot: return ~top_aligned >> unused;
-    case kOr: return x | y;
-    case kPopcnt: return std::popcount(top_aligned);
-    case kPower: return is_signed && b < 0 ? static_cast<uint64_t>(a == 1) : integer_power(x, y);
-    case kReal: case kRoundNearestAfz: case kRoundNearestEven: return x;
-    case kRemainder:
-      if (b == 0) return x;
-      if (!is_signed) return x % y;
-      return b == -1 ? 0 : a % b;
-    case kShiftLeft: return y < width ? x << y : 0;
-    case kShiftRightArithmetic:
-      return static_cast<int64_t>(top_aligned) >> unused >> std::min(y, width - 1);
-    case kShiftRightLogical: return y < width ? top_aligned >> unused >> y : 0;
-    case kSign: return is_negative ? UINT64_MAX : static_cast<uint64_t>(a != 0);
-    case kSubtract: return x - y;
-    case kXor: return x ^ y;
-    default: fail_undefined(opcode, type);
+    HLOD_KERNEL(kAbs, (a & sign) != 0 ? -a : a);
+    HLOD_KERNEL(kAdd, a + b);
+    HLOD_KERNEL(kAnd, a & b);
+    HLOD_KERNEL(kCountLeadingZeros, std::min<uint64_t>(std::countl_zero(a << unused), width));
+    HLOD_KERNEL(kDivide, quotient(is_signed, a, b));
+    HLOD_KERNEL(kImag, 0);
+    HLOD_KERNEL(kMaximum, (a ^ sign) < (b ^ sign) ? b : a);
+    HLOD_KERNEL(kMinimum, (a ^ sign) < (b ^ sign) ? a : b);
+    HLOD_KERNEL(kMulhi, high_product(is_signed, a, b, width));
+    HLOD_KERNEL(kMultiply, a * b);
+    HLOD_KERNEL(kNegate, -a);
+    HLOD_KERNEL(kNot, ~(a << unused) >> unused);
+    HLOD_KERNEL(kOr, a | b);
+    HLOD_KERNEL(kPopcnt, std::popcount(a << unused));
+    HLOD_KERNEL(kPower, (b & sign) != 0 ? uint64_t{a == 1} : integer_power(a, b));
+    HLOD_KERNEL(kRemainder, a - quotient(is_signed, a, b) * b);
+    HLOD_KERNEL(kShiftLeft, b < width ? a << b : 0);
+    HLOD_KERNEL(kShiftRightArithmetic, to_signed(a << unused) >> unused >> std::min(b, width - 1));
+    HLOD_KERNEL(kShiftRightLogical, b < width ? a << unused >> unused >> b : 0);
+    HLOD_KERNEL(kSign, (a & sign) != 0 ? UINT64_MAX : uint64_t{a != 0});
+    HLOD_KERNEL(kSubtract, a - b);
+    HLOD_KERNEL(kXor, a ^ b);
+    case kRoundNearestAfz:
+    case kRoundNearestEven:
+      HLOD_KERNEL(kReal, a);
+    default:
+      fail_undefined(opcode, type);
   }
-  // clang-format on
 }
 
-double real_arithmetic(Opcode opcode, ElementType type, double a, double b) {
-  // clang-format off
+template <typename Real>
+void real_arithmetic(Opcode opcode, ElementType type, const Real* lhs, const Real* rhs, Real* out,
+                     int64_t count) {
+  using Number = double;
+  const auto each = [&](auto function) { map_lanes(lhs, rhs, out, count, function); };
   switch (opcode) {
-    case kAtan2: return std::atan2(a, b);
-    case kCbrt: return std::cbrt(a);
-    case kCeil: return std::ceil(a);
-    case kErf: return std::erf(a);
-    case kExponentialMinusOne: return std::expm1(a);
-    case kFloor: return std::floor(a);
-    case kLogPlusOne: return std::log1p(a);
-    case kMaximum: return maximum(a, b);
-    case kMinimum: return -maximum(-a, -b);
-    case kPower: return std::pow(a, b);
-    case kRemainder: return std::fmod(a, b);
-    case kRoundNearestAfz: return std::round(a);
-    case kRoundNearestEven: return std::nearbyint(a);
-    case kSign: return std::isnan(a) || a == 0 ? a : std::copysign(1.0, a);
-    default: return analytic(opcode, type, a, b);
+    HLOD_KERNEL(kAtan2, std::atan2(a, b));
+    HLOD_KERNEL(kCbrt, std::cbrt(a));
+    HLOD_KERNEL(kCeil, std::ceil(a));
+    HLOD_KERNEL(kErf, std::erf(a));
+    HLOD_KERNEL(kExponentialMinusOne, std::expm1(a));
+    HLOD_KERNEL(kFloor, std::floor(a));
+    HLOD_KERNEL(kLogPlusOne, std::log1p(a));
+    HLOD_KERNEL(kMaximum, maximum(static_cast<Real>(a), static_cast<Real>(b)));
+    HLOD_KERNEL(kMinimum, -maximum(static_cast<Real>(-a), static_cast<Real>(-b)));
+    HLOD_KERNEL(kPower, std::pow(a, b));
+    HLOD_KERNEL(kRemainder, std::fmod(a, b));
+    HLOD_KERNEL(kRoundNearestAfz, std::round(a));
+    HLOD_KERNEL(kRoundNearestEven, std::nearbyint(a));
+    HLOD_KERNEL(kSign, std::isnan(a) || a == 0 ? a : std::copysign(1.0, a));
+    default:
+      return analytic<Number>(opcode, type, each);
   }
-  // clang-format on
 }
+template void real_arithmetic(Opcode, ElementType, const float*, const float*, float*, int64_t);
+template void real_arithmetic(Opcode, ElementType, const double*, const double*, double*, int64_t);
+
+#undef HLOD_KERNEL
 
 Complex complex_arithmetic(Opcode opcode, ElementType type, Complex a, Complex b) {
   constexpr Complex kI(0, 1);
@@ -168,7 +182,7 @@ Complex complex_arithmetic(Opcode opcode, ElementType type, Complex a, Complex b
     case kLogPlusOne: return complex_log1p(a);
     case kPower: return complex_power(a, b);
     case kSign: return a == 0.0 ? Complex() : a / std::abs(a);
-    default: return analytic(opcode, type, a, b);
+    default: return analytic<Complex>(opcode, type, [&](auto f) { return Complex(f(a, b)); });
   }
   // clang-format on
 }

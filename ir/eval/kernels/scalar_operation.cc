@@ -2,13 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <type_traits>
+#include <utility>
 
 #include "ir/eval/kernels/arithmetic.h"
+#include "ir/eval/kernels/exponentials.h"
+#include "ir/eval/kernels/lanes.h"
 #include "support/error.h"
 
 namespace hlod::eval {
 
 using enum ElementType;
+
+namespace {
+
+template <typename Word>
+void select_lanes(const uint8_t* __restrict which, const Word* __restrict on_true,
+                  const Word* __restrict on_false, Word* __restrict out, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const Word a = on_true[i], b = on_false[i];
+    out[i] = which[i] != 0 ? a : b;
+  }
+}
+
+}  // namespace
 
 bool ScalarOperation::handles(Opcode opcode) {
   // clang-format off
@@ -38,58 +56,136 @@ ScalarOperation::ScalarOperation(Opcode opcode, const Attributes& attributes,
     exponent_bits_ = attributes.integer(Attr::kExponentBits);
     mantissa_bits_ = attributes.integer(Attr::kMantissaBits);
   }
+  method_ = choose_method();
 }
 
-Element ScalarOperation::operator()(const Operands& operands) const {
-  const auto [a, b, c] = operands;
+ScalarOperation::Method ScalarOperation::choose_method() const {
+  const ElementType type = types_[0];
+  switch (opcode_) {
+    case Opcode::kConvert:
+      return Method::kConvert;
+    case Opcode::kSelect:
+      return types_[1] == result_type_ && types_[2] == result_type_ ? Method::kSelect
+                                                                    : Method::kOneByOne;
+    case Opcode::kCompare:
+      return (is_exact(type) ? type != kU64 : is_float(type) && !is_total_order_)
+                 ? Method::kCompare
+                 : Method::kOneByOne;
+    case Opcode::kComplex:
+    case Opcode::kIsFinite:
+    case Opcode::kReducePrecision:
+    case Opcode::kStochasticConvert:
+      return Method::kOneByOne;
+    default:
+      break;
+  }
+  if (is_exact(type) && is_exact(result_type_)) return Method::kInteger;
+  if (!is_float(type) || !is_float(result_type_)) return Method::kOneByOne;
+  const bool is_f32 = type == kF32 && types_[1] == kF32 && result_type_ == kF32;
+  if (is_f32 && is_exponential(opcode_)) return Method::kExponential;
+  return is_f32 && opcode_ != Opcode::kClamp ? Method::kF32 : Method::kReal;
+}
+
+void ScalarOperation::operator()(const Operands& operands, std::byte* out, int64_t count) const {
+  switch (method_) {
+    case Method::kConvert:
+      return convert_lanes(types_[0], operands[0], result_type_, out, count);
+    case Method::kSelect:
+      return with_word(byte_width(result_type_), [&]<typename Word>(Word) {
+        select_lanes(as<uint8_t>(operands[0]), as<Word>(operands[1]), as<Word>(operands[2]),
+                     as<Word>(out), count);
+      });
+    case Method::kCompare:
+      return compare_lanes(operands, out, count);
+    case Method::kF32:
+      return real_arithmetic(opcode_, kF32, as<float>(operands[0]), as<float>(operands[1]),
+                             as<float>(out), count);
+    case Method::kExponential:
+      return f32_exponential(opcode_, as<float>(operands[0]), as<float>(out), count);
+    case Method::kReal:
+      return widened_arithmetic<double>(operands, out, count);
+    case Method::kInteger:
+      return widened_arithmetic<int64_t>(operands, out, count);
+    case Method::kOneByOne:
+      break;
+  }
+  const ElementReader a(operands[0], types_[0]), b(operands[1], types_[1]),
+      c(operands[2], types_[2]);
+  const ElementWriter writer(out, result_type_);
+  for (int64_t i = 0; i < count; ++i) writer.set(i, on_elements(a[i], b[i], c[i]));
+}
+
+template <typename Wide>
+void ScalarOperation::widened_arithmetic(const Operands& operands, std::byte* out,
+                                         int64_t count) const {
+  Lanes<Wide> a, b, result;
+  const auto apply = [&](Opcode opcode, const Wide* x, const Wide* y, Wide* to) {
+    if constexpr (std::is_same_v<Wide, double>) {
+      real_arithmetic(opcode, types_[0], x, y, to, count);
+    } else {
+      integer_arithmetic(opcode, types_[0], x, y, to, count);
+    }
+  };
+  const bool is_unary = operands[1] == operands[0];
+  widen(types_[0], operands[0], a.data(), count);
+  if (!is_unary) widen(types_[1], operands[1], b.data(), count);
+  const Wide* second = is_unary ? a.data() : b.data();
+  if (opcode_ != Opcode::kClamp) {
+    apply(opcode_, a.data(), second, result.data());
+    return narrow(result_type_, result.data(), out, count);
+  }
+  apply(Opcode::kMaximum, second, a.data(), result.data());
+  widen(types_[2], operands[2], b.data(), count);
+  apply(Opcode::kMinimum, result.data(), b.data(), a.data());
+  narrow(result_type_, a.data(), out, count);
+}
+
+void ScalarOperation::compare_lanes(const Operands& operands, std::byte* out, int64_t count) const {
+  if (types_[0] == kF32 && types_[1] == kF32)
+    return compare_as(as<float>(operands[0]), as<float>(operands[1]), out, count);
+  if (types_[0] == kS32)
+    return compare_as(as<int32_t>(operands[0]), as<int32_t>(operands[1]), out, count);
+  const auto widened = [&]<typename Wide>(Wide) {
+    Lanes<Wide> a, b;
+    widen(types_[0], operands[0], a.data(), count);
+    widen(types_[1], operands[1], b.data(), count);
+    compare_as(a.data(), b.data(), out, count);
+  };
+  is_exact(types_[0]) ? widened(int64_t{}) : widened(0.0);
+}
+
+template <typename T>
+void ScalarOperation::compare_as(const T* a, const T* b, std::byte* out, int64_t count) const {
+  if ((true_outcomes_ & kUnordered) != 0)
+    return map_lanes(a, b, as<uint8_t>(out), count, std::not_equal_to<T>());
+  if (true_outcomes_ == kEqual) return map_lanes(a, b, as<uint8_t>(out), count, std::equal_to<T>());
+  if ((true_outcomes_ & kGreater) != 0) std::swap(a, b);
+  if ((true_outcomes_ & kEqual) != 0)
+    return map_lanes(a, b, as<uint8_t>(out), count, std::less_equal<T>());
+  map_lanes(a, b, as<uint8_t>(out), count, std::less<T>());
+}
+
+Element ScalarOperation::on_elements(Element a, Element b, Element c) const {
+  const auto value = [&](size_t i, Element element) { return decode_complex(types_[i], element); };
   switch (opcode_) {
     case Opcode::kCompare:
       return {(compare(a, b) & true_outcomes_) != 0};
-    case Opcode::kConvert:
-      return convert_element(a, types_[0], result_type_);
     case Opcode::kSelect:
       return a.low != 0 ? convert_element(b, types_[1], result_type_)
                         : convert_element(c, types_[2], result_type_);
-    case Opcode::kReducePrecision:
-      return reduce_precision(a);
     case Opcode::kStochasticConvert:
       return stochastic_convert(a, b);
     default:
       break;
   }
-  const ElementType type = types_[0];
-  if (is_float(type)) return on_floats(operands);
-  if (is_complex(type)) return on_complex(operands);
-  const auto apply = [&](Opcode opcode, Element x, Element y) {
-    return from_integer(result_type_, integer_arithmetic(opcode, type, wrap_integer(type, x.low),
-                                                         wrap_integer(type, y.low)));
-  };
-  if (opcode_ == Opcode::kClamp) return apply(Opcode::kMinimum, apply(Opcode::kMaximum, b, a), c);
-  return apply(opcode_, a, b);
-}
-
-Element ScalarOperation::on_floats(const Operands& operands) const {
-  const ElementType type = types_[0];
-  const double a = decode_float(type, operands[0].low),
-               b = decode_float(types_[1], operands[1].low);
-  switch (opcode_) {
-    case Opcode::kClamp:
-      return encode(result_type_, real_arithmetic(Opcode::kMinimum, type,
-                                                  real_arithmetic(Opcode::kMaximum, type, b, a),
-                                                  decode_float(types_[2], operands[2].low)));
-    case Opcode::kComplex:
-      return encode(result_type_, {a, b});
-    case Opcode::kIsFinite:
-      return {std::isfinite(a)};
-    default:
-      return encode(result_type_, real_arithmetic(opcode_, type, a, b));
+  if (is_float(types_[0])) {
+    if (opcode_ == Opcode::kReducePrecision) return reduce_precision(a);
+    if (opcode_ == Opcode::kIsFinite) return {std::isfinite(value(0, a).real())};
+    if (opcode_ == Opcode::kComplex)
+      return encode(result_type_, {value(0, a).real(), value(1, b).real()});
   }
-}
-
-Element ScalarOperation::on_complex(const Operands& operands) const {
-  return encode(result_type_,
-                complex_arithmetic(opcode_, types_[0], decode_complex(types_[0], operands[0]),
-                                   decode_complex(types_[1], operands[1])));
+  if (!is_complex(types_[0])) throw Error("it has no meaning for its types");
+  return encode(result_type_, complex_arithmetic(opcode_, types_[0], value(0, a), value(1, b)));
 }
 
 ScalarOperation::Outcome ScalarOperation::compare(Element a, Element b) const {

@@ -42,7 +42,8 @@ std::unique_ptr<Translator::Expansion> Translator::expand(ComputationId computat
     if (old_id && old->values.contains(old_id) &&
         old_->module_[old_id].opcode == instruction.opcode)
       site.old_id = old_id;
-    Leaves value = step.parameter_number >= 0 ? arguments[step.parameter_number] : translate(site);
+    Leaves value =
+        step.short_cut == Plan::ShortCut::kArgument ? arguments[step.index] : translate(site);
     if (value.size() != instruction.shape.node_count() || !value[0] != instruction.shape.is_tuple())
       throw Error("the shapes around %" + instruction.name + " do not fit each other");
     if (instruction.shape.is_array()) value[0] = converted(value[0], step.id);
