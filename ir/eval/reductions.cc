@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/core/attribute_views.h"
 #include "ir/eval/indexing.h"
 #include "ir/eval/kernels/lanes.h"
 #include "ir/eval/kernels/matrix_product.h"
@@ -43,6 +44,22 @@ Literal sum_floats(const Operation& op, IntSpan starts, IntSpan terms) {
   return op.pack(std::move(outputs));
 }
 
+// HLO leaves the order open. But a sum of floats rounds differently from its end, and validation
+// would blame a pass that moves a pad into its window. So one that validation can run whole keeps
+// the usual order, at a cost that this bounds.
+bool may_fold_in_reverse(const Operation& op) {
+  constexpr double kMostTapsInOrder = 1 << 25;
+  using enum Opcode;
+  const Opcode opcode = sole_operation(op.module, op.instruction.callees[0]).value_or(kOpaque);
+  // Each commutative opcode but one is associative too.
+  if (!info(opcode).is(OpcodeInfo::kCommutative) || opcode == kMulhi) return false;
+  if (is_exact(op.output(0).type()) || opcode == kMaximum || opcode == kMinimum) return true;
+  auto taps = static_cast<double>(op.output(0).element_count());
+  for (const WindowDimension& each : window_of(op.attributes()))
+    taps *= static_cast<double>(each.size);
+  return taps > kMostTapsInOrder;
+}
+
 }  // namespace
 
 Literal run_reduce(const Operation& op) {
@@ -71,10 +88,7 @@ Literal run_reduce_window(const Operation& op) {
   const Ints &input = op.operand(0).shape().dimensions(), &output = op.output(0).dimensions();
   op.require_scratch(16);
   Reducer reducer(op, computation, {op, 0, count}, count);
-  // HLO leaves the order open, and each commutative opcode but one is associative too.
-  const Opcode opcode = sole_operation(op.module, computation).value_or(Opcode::kOpaque);
-  const bool may_reverse = info(opcode).is(OpcodeInfo::kCommutative) && opcode != Opcode::kMulhi;
-  if (const auto running = running_windows(op, input, output, may_reverse)) {
+  if (const auto running = running_windows(op, input, output, may_fold_in_reverse(op))) {
     reducer.fold_running({running->outputs, running->starts, running->taps, running->stops});
   } else {
     Windows(op, input, output)

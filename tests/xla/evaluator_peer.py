@@ -25,7 +25,11 @@ def kernels():
         "rfft2": (jnp.fft.rfft2, f32(512, 512)),
         "product": (jnp.matmul, f32(1024, 1024), f32(1024, 1024)),
         "batched_product": (jnp.matmul, f32(64, 128, 64), f32(64, 64, 128)),
-        "convolution": (lambda x, w: lax.conv(x, w, (1, 1), "SAME"), f32(8, 32, 56, 56), f32(64, 32, 3, 3)),
+        "convolution": (
+            lambda x, w: lax.conv(x, w, (1, 1), "SAME"),
+            f32(8, 32, 56, 56),
+            f32(64, 32, 3, 3),
+        ),
         "sort": (jnp.argsort, f32(1 << 18)),
         "cumsum": (jnp.cumsum, f32(1 << 20)),
         "cummax": (lambda x: lax.cummax(x, axis=1), f32(512, 2048)),
@@ -59,7 +63,9 @@ def main():
         function, *shapes = programs[name]
         lowered = function.lower(*shapes)
         compiled = lowered.compile()
-        text = make_corpus.optimized(compiled) if name in dumps else make_corpus.unoptimized(lowered)
+        text = (
+            make_corpus.optimized(compiled) if name in dumps else make_corpus.unoptimized(lowered)
+        )
         (out / f"{name}.hlo").write_text(text)
         seconds[name] = best_seconds(compiled, shapes)
     print(json.dumps(seconds))

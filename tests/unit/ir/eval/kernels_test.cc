@@ -191,6 +191,28 @@ TEST(Kernels, RunningSumsAndExtremaOfFloatsTakeLinearWork) {
   }
 }
 
+constexpr const char* kReverseSum = R"(r { a = f32[] parameter(0)
+    b = f32[] parameter(1)
+    ROOT c = f32[] add(a, b) }
+  ENTRY e { x = f32[$n] parameter(0)
+    zero = f32[] constant(0)
+    padded = f32[$p] pad(x, zero), padding=0_$h
+    plain = f32[$n] reduce-window(padded, zero), window={size=$n}, to_apply=r
+    running = f32[$n] reduce-window(x, zero), window={size=$n pad=0_$h}, to_apply=r
+    ROOT result = f32[$n] copy($root) })";
+
+Evaluation reverse_sum(int length, const char* root) {
+  return Evaluation(absl::StrReplaceAll(kReverseSum, {{"$n", absl::StrCat(length)},
+                                                      {"$p", absl::StrCat(2 * length - 1)},
+                                                      {"$h", absl::StrCat(length - 1)},
+                                                      {"$root", root}}));
+}
+
+TEST(Kernels, AShortReverseSumRoundsAsItsPaddedFormAndALongOneIsLinear) {
+  EXPECT_TRUE(reverse_sum(200, "running").result == reverse_sum(200, "plain").result);
+  EXPECT_LT(reverse_sum(20000, "running").steps, 3 * 20000);
+}
+
 TEST(Kernels, LongReductionsAndScattersKeepTheirOrder) {
   const Evaluation all(std::string(kReducers) + R"(ENTRY e { x = s32[1100] parameter(0)
     i = s32[1100,1] parameter(1)
