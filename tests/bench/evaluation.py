@@ -8,7 +8,7 @@ from harness import ROOT, Figure, duration
 
 def evaluator(bench):
     """The evaluator's time over that of JAX on the CPU, on whole programs and single kernels."""
-    names = ["stencil", "rfft2"] if bench.options.small else []
+    names = ["stencil", "cumsum"] if bench.options.small else []
     ratios = []
     for name, jax in json.loads(bench.oracle("evaluator_peer.py", bench.scratch, *names)).items():
         dump = bench.options.corpus / "dumps" / f"{name}.cpu_after_optimizations.txt"
