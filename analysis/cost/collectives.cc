@@ -1,12 +1,13 @@
 #include "analysis/cost/collectives.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <functional>
 #include <utility>
 
 #include "analysis/cost/device_groups.h"
-#include "analysis/cost/executions.h"
-#include "analysis/cost/module_cost.h"
 
 namespace hlod {
 namespace {
@@ -67,50 +68,68 @@ bool is_overlapping_work(const Module& module, const Instruction& instruction) {
          instruction.opcode != Opcode::kAsyncUpdate && instruction.opcode != Opcode::kSend;
 }
 
-void add_overlaps(const Module& module, std::optional<int64_t> assumed_trips,
-                  std::vector<Collective>& collectives) {
-  if (std::ranges::none_of(collectives, [](const Collective& found) { return !!found.done; }))
-    return;
-  const ModuleCost cost(module, assumed_trips);
-  std::vector<Cost> work_before(module.instruction_capacity());
-  for (const ComputationId computation : module.computations()) {
+}  // namespace
+
+CollectiveFinder::CollectiveFinder(const Module& module, std::optional<int64_t> assumed_trips)
+    : module_(module),
+      assumed_trips_(assumed_trips),
+      feed_(module),
+      index_(module, is_collective),
+      executions_(module, assumed_trips) {}
+
+std::vector<Collective> CollectiveFinder::find() {
+  if (!feed_.empty()) {
+    const ChangeSet changes = feed_.take();
+    index_.update(changes);
+    executions_.update(changes);
+  }
+  const DeviceGroups groups(module_.header());
+  std::vector<Collective> collectives;
+  for (const InstructionId id : index_.in_order()) {
+    const ComputationId computation = module_.parent(id);
+    if (executions_.of(computation) == 0) continue;
+    Collective& collective = collectives.emplace_back(synchronous_form(module_[id]));
+    collective.instruction = start_of(module_, id);
+    collective.done = done_of(module_, collective.instruction);
+    collective.executions = executions_.of(computation);
+    collective.unknown_loop = executions_.unknown_loop_around(computation);
+    DeviceGroups::Group group = groups.of(module_[id]);
+    collective.group_size = group.size;
+    collective.mesh_axes = std::move(group.axes);
+  }
+  if (module_.header().is_scheduled) add_overlaps(collectives);
+  std::ranges::stable_sort(collectives, std::greater(), &Collective::total_bytes);
+  return collectives;
+}
+
+void CollectiveFinder::add_overlaps(std::vector<Collective>& collectives) {
+  absl::flat_hash_map<InstructionId, Cost> work_before;
+  absl::flat_hash_set<ComputationId> computations;
+  for (const Collective& collective : collectives) {
+    if (!collective.done) continue;
+    work_before.try_emplace(collective.instruction);
+    work_before.try_emplace(collective.done);
+    computations.insert(module_.parent(collective.done));
+  }
+  if (computations.empty()) return;
+  if (!cost_) cost_.emplace(module_, assumed_trips_);
+  cost_->update();
+  for (const ComputationId computation : computations) {
     Cost sum;
-    for (const InstructionId id : module.instructions(computation)) {
-      work_before[id.index] = sum;
-      if (is_overlapping_work(module, module[id])) sum += cost.inclusive(id);
+    for (const InstructionId id : module_.instructions(computation)) {
+      if (const auto end = work_before.find(id); end != work_before.end()) end->second = sum;
+      if (is_overlapping_work(module_, module_[id])) sum += cost_->inclusive(id);
     }
   }
   for (Collective& collective : collectives) {
     if (!collective.done) continue;
-    collective.overlap =
-        work_before[collective.done.index] + work_before[collective.instruction.index] * -1;
+    collective.overlap = work_before[collective.done] + work_before[collective.instruction] * -1;
   }
 }
 
-}  // namespace
-
 std::vector<Collective> find_collectives(const Module& module,
                                          std::optional<int64_t> assumed_trips) {
-  const Executions executions(module, assumed_trips);
-  const DeviceGroups groups(module.header());
-  std::vector<Collective> collectives;
-  for (const ComputationId computation : module.computations()) {
-    if (executions.of(computation) == 0) continue;
-    for (const InstructionId id : module.instructions(computation)) {
-      if (!is_collective(module[id])) continue;
-      Collective& collective = collectives.emplace_back(synchronous_form(module[id]));
-      collective.instruction = start_of(module, id);
-      collective.done = done_of(module, collective.instruction);
-      collective.executions = executions.of(computation);
-      collective.unknown_loop = executions.unknown_loop_around(computation);
-      DeviceGroups::Group group = groups.of(module[id]);
-      collective.group_size = group.size;
-      collective.mesh_axes = std::move(group.axes);
-    }
-  }
-  if (module.header().is_scheduled) add_overlaps(module, assumed_trips, collectives);
-  std::ranges::stable_sort(collectives, std::greater(), &Collective::total_bytes);
-  return collectives;
+  return CollectiveFinder(module, assumed_trips).find();
 }
 
 // The partitioner removes the user's mesh and the calls that mark shardings.

@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "analysis/cost/cost.h"
+#include "analysis/cost/executions.h"
+#include "analysis/cost/module_cost.h"
+#include "analysis/flow/instruction_index.h"
 #include "ir/core/module.h"
 
 namespace hlod {
@@ -26,7 +29,27 @@ struct Collective {
   double total_bytes() const { return static_cast<double>(result.byte_size()) * executions; }
 };
 
-// Those that run, the costliest first. For a module whose dataflow and device groups are valid.
+// Follows a module's changes, so that an answer costs what it lists. Only overlaps take more: the
+// computations in which they lie.
+class CollectiveFinder {
+ public:
+  CollectiveFinder(const Module& module, std::optional<int64_t> assumed_trips);
+
+  // Those that run, the costliest first. For a module whose dataflow and device groups are valid.
+  std::vector<Collective> find();
+
+ private:
+  void add_overlaps(std::vector<Collective>& collectives);
+
+  const Module& module_;
+  const std::optional<int64_t> assumed_trips_;
+  ChangeFeed feed_;
+  InstructionIndex index_;
+  Executions executions_;
+  std::optional<ModuleCost> cost_;  // Once there is an overlap.
+};
+
+// The same, for asking once.
 std::vector<Collective> find_collectives(const Module& module,
                                          std::optional<int64_t> assumed_trips);
 

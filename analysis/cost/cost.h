@@ -21,6 +21,7 @@ struct Cost {
     bytes += other.bytes;
     return *this;
   }
+  friend bool operator==(const Cost&, const Cost&) = default;
   friend Cost operator+(Cost a, const Cost& b) { return a += b; }
   friend Cost operator*(const Cost& a, const Cost& b) {
     return {std::min(a.flops * b.flops, kMost),

@@ -105,9 +105,9 @@ class FusedUpdate {
       attributes.erase(Attr::kMetadata);
       return attributes;
     };
-    return --budget > 0 && info(one.opcode).is(OpcodeInfo::kElementwise) &&
-           one.opcode == other.opcode && one.shape == other.shape &&
-           computes(one.attributes) == computes(other.attributes) &&
+    return --budget > 0 && may_be_index(one.shape) &&
+           info(one.opcode).is(OpcodeInfo::kElementwise) && one.opcode == other.opcode &&
+           one.shape == other.shape && computes(one.attributes) == computes(other.attributes) &&
            std::ranges::equal(one.operands, other.operands, [&](InstructionId x, InstructionId y) {
              return is_same_index(x, y, budget);
            });

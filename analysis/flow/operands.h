@@ -24,4 +24,10 @@ inline int64_t parameter_element(const Module& module, InstructionId id) {
   return takes_one ? module[id].attributes.integer(Attr::kIndex) : -1;
 }
 
+// Whether an array can take part in the arithmetic of indices and counters.
+inline bool may_be_index(const Shape& shape) {
+  return shape.element_count() == 1 &&
+         (is_integer(shape.type()) || shape.type() == ElementType::kPred);
+}
+
 }  // namespace hlod

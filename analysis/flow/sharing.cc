@@ -6,7 +6,8 @@
 
 namespace hlod {
 
-std::vector<uint32_t> Sharing::reusing_outputs(Position operand, InstructionId user) {
+Sharing::Nodes Sharing::reusing_outputs(Position operand, InstructionId user) {
+  if (const std::optional<bool> may = quick_answer(operand, user)) return Nodes(*may ? 1 : 0, 0);
   if (user != user_.id) analyze(user);
   const auto found = user_.operand_numbers.find(operand.instruction);
   if (found == user_.operand_numbers.end()) return {};
@@ -26,12 +27,32 @@ std::vector<uint32_t> Sharing::reusing_outputs(Position operand, InstructionId u
     const Part output = module_[user].operands.size() == 1 ? result : result[numbers[0]];
     if (output) reusing_outputs.push_back(output.position().node);
   }
-  std::erase_if(reusing_outputs,
-                [&](uint32_t node) { return !std::ranges::binary_search(fitting->second, node); });
+  const auto is_unfit = [&](uint32_t node) {
+    return !std::ranges::binary_search(fitting->second, node);
+  };
+  reusing_outputs.erase(std::remove_if(reusing_outputs.begin(), reusing_outputs.end(), is_unfit),
+                        reusing_outputs.end());
   std::ranges::sort(reusing_outputs);
   reusing_outputs.erase(std::unique(reusing_outputs.begin(), reusing_outputs.end()),
                         reusing_outputs.end());
   return reusing_outputs;
+}
+
+// For the common users, which have one output and need none of the tables.
+std::optional<bool> Sharing::quick_answer(Position operand, InstructionId user) {
+  constexpr size_t kFewOperands = 4;
+  const Instruction& instruction = module_[user];
+  if (!instruction.shape.is_array() || instruction.operands.size() > kFewOperands)
+    return std::nullopt;
+  const Part part = Part::at(module_, operand);
+  const auto* found = std::ranges::find(instruction.operands, operand.instruction);
+  if (!part || found == instruction.operands.end() || part.shape() != instruction.shape ||
+      module_[operand.instruction].opcode == Opcode::kConstant) {
+    return false;
+  }
+  if (!info(instruction.opcode).is(OpcodeInfo::kElementwise)) return std::nullopt;
+  return elementwise_.on_operand(
+      {user, static_cast<uint32_t>(found - instruction.operands.begin())});
 }
 
 void Sharing::analyze(InstructionId user) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,11 +22,12 @@ class Sharing {
         module_(dataflow.graph().module()),
         elementwise_(module_, dataflow.graph().calls()) {}
 
+  using Nodes = absl::InlinedVector<uint32_t, 2>;
+
   // The nodes of the user's result that may take the operand's buffer, sorted.
-  std::vector<uint32_t> reusing_outputs(Position operand, InstructionId user);
+  Nodes reusing_outputs(Position operand, InstructionId user);
 
  private:
-  using Nodes = std::vector<uint32_t>;
   using Numbers = absl::InlinedVector<uint32_t, 1>;
   struct User {
     InstructionId id;
@@ -33,6 +36,7 @@ class Sharing {
     absl::flat_hash_map<Slot, Nodes> outputs_by_overwritten_set;
   };
 
+  std::optional<bool> quick_answer(Position operand, InstructionId user);
   void analyze(InstructionId user);
   bool any_output_may_reuse(Position operand, std::span<const uint32_t> numbers);
   bool fusion_may_reuse(uint32_t number, uint32_t node);

@@ -55,7 +55,11 @@ void BufferAccesses::replay(Slot leader) {
   const bool is_writable = check_read_only(values);
   const size_t hazard_count = hazards_.size(), overwrite_count = overwrites_.size();
   accesses_.clear();
-  for (const Position value : values) add_accesses(value);
+  for (uint32_t number = 0; number < values.size(); ++number) {
+    const size_t first = accesses_.size();
+    add_accesses(values[number]);
+    for (size_t i = first; i < accesses_.size(); ++i) accesses_[i].value_number = number;
+  }
   add_writes_of_callers();
   std::ranges::sort(accesses_);
   work_ += accesses_.size();
@@ -98,7 +102,8 @@ void BufferAccesses::add(Access::Kind kind, InstructionId id, Position value, Us
   if (places_ != nullptr && place == 0) return;
   // Parameters are there from the start, and results until the end, wherever they stand.
   const uint64_t order = kind == Access::kReceive ? 0 : kind == Access::kKeep ? UINT64_MAX : place;
-  accesses_.push_back({module_.order(module_.parent(id)), order, kind, use.index, node, id, value});
+  accesses_.push_back(
+      {module_.order(module_.parent(id)), order, kind, use.index, node, place, 0, id, value});
 }
 
 void BufferAccesses::add_accesses(Position value) {

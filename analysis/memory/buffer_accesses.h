@@ -64,6 +64,10 @@ class BufferAccesses {
     uint64_t computation = 0, order = 0;
     Kind kind = kRead;
     uint32_t operand = 0, node = 0;  // Of what is read.
+    // Ids depend on past edits, so these two come first: the instruction's place, and the value's
+    // among those of the buffer.
+    uint64_t place = 0;
+    uint32_t value_number = 0;
     InstructionId instruction;
     Position value;  // None for a write within a callee.
     friend auto operator<=>(const Access&, const Access&) = default;

@@ -1,17 +1,10 @@
 #include "analysis/memory/coalescer.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace hlod {
-namespace {
-
-auto first_reaching(auto& intervals, Time time) {
-  return std::ranges::lower_bound(intervals, time, {}, &Coalescer::Interval::end);
-}
-
-}  // namespace
 
 Coalescer::Coalescer(const Module& module, const Trace& trace)
     : trace_(trace), buffers_(trace.values.size()), conflicts_(trace.copies.size()) {
@@ -20,7 +13,7 @@ Coalescer::Coalescer(const Module& module, const Trace& trace)
     Buffer& buffer = buffers_[id.index];
     buffer.parent = id;
     if (value.kind >= TracedValue::kConstant) buffer.pinned_by = id;
-    buffer.intervals.push_back({value.begin, value.end, id, id});
+    buffer.intervals.add({value.begin, value.end, id, id});
   }
   for (const auto& [a, b] : trace.must_alias) merge(buffer_of(a), buffer_of(b));
 
@@ -33,10 +26,11 @@ Coalescer::Coalescer(const Module& module, const Trace& trace)
     return std::tuple(site.kind == CopySite::kWritten, !is_marked,
                       -int64_t{trace.steps[step].loop_depth}, site.kind != CopySite::kParameter);
   };
-  std::vector<uint32_t> order(trace.copies.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, rank);
-  for (const uint32_t i : order) conflicts_[i] = coalesce(trace.copies[i]);
+  std::vector<std::pair<decltype(rank(0)), uint32_t>> order;
+  order.reserve(trace.copies.size());
+  for (uint32_t i = 0; i < trace.copies.size(); ++i) order.emplace_back(rank(i), i);
+  std::ranges::stable_sort(order, {}, [](const auto& ranked) { return ranked.first; });
+  for (const auto& [key, i] : order) conflicts_[i] = coalesce(trace.copies[i]);
 }
 
 void Coalescer::reuse_operands() {
@@ -47,10 +41,9 @@ void Coalescer::reuse_operands() {
       merge_unless_conflict(result, operand);
     } else if (trace_[operand].end == written && is_read_once(buffer, step_at(written))) {
       // Only this result may take it, as with a sort, so it was kept alive against the others.
-      Time& end = first_reaching(buffers_[buffer.index].intervals, written)->end;
-      if (end != written || buffer == buffer_of(result)) continue;
-      --end;
-      if (merge_unless_conflict(result, operand)) ++end;
+      Intervals& held = buffers_[buffer.index].intervals;
+      if (buffer == buffer_of(result) || !held.move_end(written, written - 1)) continue;
+      if (merge_unless_conflict(result, operand)) held.move_end(written - 1, written);
     }
   }
 }
@@ -69,8 +62,8 @@ ValueId Coalescer::buffer_of(ValueId id) {
 
 std::optional<Conflict> Coalescer::coalesce(const TracedCopy& copy) {
   if (copy.from.view) return Conflict{Conflict::kView, copy.from.value, copy.to.value};
-  if (copy.from.shape.layout() != copy.to.shape.layout() ||
-      copy.from.shape.type() != copy.to.shape.type() ||
+  if (copy.from.shape->layout() != copy.to.shape->layout() ||
+      copy.from.shape->type() != copy.to.shape->type() ||
       trace_[copy.from.value].bytes != trace_[copy.to.value].bytes) {
     return Conflict{Conflict::kLayout, copy.from.value, copy.to.value};
   }
@@ -92,16 +85,17 @@ std::optional<Conflict> Coalescer::merge_unless_conflict(ValueId a, ValueId b) {
 }
 
 std::optional<Conflict> Coalescer::overlap(const Intervals& few, const Intervals& many) const {
-  for (const Interval& one : few) {
-    for (const Interval* other = first_reaching(many, one.begin);
-         other != many.end() && other->begin <= one.end; ++other) {
-      if (trace_[one.first].content == trace_[other->first].content) continue;
-      const bool one_is_held = one.begin <= other->begin;
-      return Conflict{Conflict::kOverlap, one_is_held ? one.last : other->last,
-                      one_is_held ? other->first : one.first};
-    }
-  }
-  return std::nullopt;
+  const Interval* other = nullptr;
+  const Interval* one = few.find([&](const Interval& mine) {
+    other = many.find(mine.begin, mine.end, [&](const Interval& theirs) {
+      return trace_[mine.first].content != trace_[theirs.first].content;
+    });
+    return other != nullptr;
+  });
+  if (one == nullptr) return std::nullopt;
+  const bool one_is_held = one->begin <= other->begin;
+  return Conflict{Conflict::kOverlap, one_is_held ? one->last : other->last,
+                  one_is_held ? other->first : one->first};
 }
 
 void Coalescer::merge(ValueId a, ValueId b) {
@@ -112,19 +106,7 @@ void Coalescer::merge(ValueId a, ValueId b) {
   absorbed.parent = a;
   // Of a donated parameter and its output, the parameter counts.
   kept.pinned_by = std::min(kept.pinned_by, absorbed.pinned_by);
-  for (Interval joined : absorbed.intervals) {
-    Interval* const begin = first_reaching(kept.intervals, joined.begin);
-    Interval* end = begin;
-    for (; end != kept.intervals.end() && end->begin <= joined.end; ++end) {
-      if (std::tie(end->begin, end->first) < std::tie(joined.begin, joined.first)) {
-        std::tie(joined.begin, joined.first) = std::tie(end->begin, end->first);
-      }
-      if (std::tie(end->end, joined.last) > std::tie(joined.end, end->last)) {
-        std::tie(joined.end, joined.last) = std::tie(end->end, end->last);
-      }
-    }
-    kept.intervals.insert(begin == end ? begin : kept.intervals.erase(begin, end), joined);
-  }
+  absorbed.intervals.for_each([&](const Interval& interval) { kept.intervals.add(interval); });
   absorbed.intervals.clear();
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/memory/intervals.h"
 #include "analysis/memory/trace.h"
 
 namespace hlod {
@@ -23,14 +24,6 @@ struct Conflict {
 
 class Coalescer {
  public:
-  // An interval of time over which a buffer holds one content: `first` begins it and `last` ends
-  // it.
-  struct Interval {
-    Time begin = 0, end = 0;
-    ValueId first, last;
-  };
-  using Intervals = absl::InlinedVector<Interval, 1>;  // Sorted and disjoint.
-
   Coalescer(const Module& module, const Trace& trace);
 
   // For each of the trace's copies; none if it is dropped.

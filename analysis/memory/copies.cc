@@ -16,18 +16,15 @@ CopyReason layout_reason(const Shape& from, const Shape& to) {
 
 class CopyFinder {
  public:
-  CopyFinder(const Analyses& analyses, std::optional<int64_t> assumed_trips)
-      : module_(analyses.module()),
-        trace_(trace_module(analyses, default_schedule(analyses),
-                            {.questions_copies = true, .assumed_trips = assumed_trips})),
-        coalescer_(module_, trace_) {}
+  CopyFinder(const Module& module, const Trace& trace)
+      : module_(module), trace_(trace), coalescer_(module, trace) {}
 
   std::vector<Copy> run() {
     for (size_t i = 0; i < trace_.copies.size(); ++i) {
       const TracedCopy& traced = trace_.copies[i];
       const std::optional<Conflict>& conflict = coalescer_.conflicts()[i];
       if (!conflict && traced.site.kind != CopySite::kWritten) continue;
-      Copy copy{traced.site, trace_[traced.from.value].position, traced.to.shape};
+      Copy copy{traced.site, trace_[traced.from.value].position, *traced.to.shape};
       if (conflict) find_reason(copy, traced, *conflict);
       count(copy, trace_.steps[traced.step]);
     }
@@ -36,11 +33,7 @@ class CopyFinder {
     }
     std::vector<Copy> copies;
     for (const auto& [site, copy] : found_) copies.push_back(copy);
-    std::ranges::sort(copies, [&](const Copy& a, const Copy& b) {
-      if (a.total_bytes() != b.total_bytes()) return a.total_bytes() > b.total_bytes();
-      if (a.site.instruction == b.site.instruction) return a.site < b.site;
-      return module_.precedes(a.site.instruction, b.site.instruction);
-    });
+    sort_copies(module_, copies);
     return copies;
   }
 
@@ -87,7 +80,7 @@ class CopyFinder {
     const TracedValue& written = trace_[conflict.written];
     copy.cause = written.position.instruction;
     if (conflict.kind == Conflict::kLayout) {
-      copy.reason = layout_reason(traced.from.shape, traced.to.shape);
+      copy.reason = layout_reason(*traced.from.shape, *traced.to.shape);
       copy.cause = held.position.instruction;
     } else if (conflict.kind == Conflict::kView) {
       copy.reason = CopyReason::kPartOfBuffer;
@@ -145,7 +138,7 @@ class CopyFinder {
   }
 
   const Module& module_;
-  Trace trace_;
+  const Trace& trace_;
   Coalescer coalescer_;
   std::map<CopySite, Copy> found_;
 };
@@ -161,7 +154,22 @@ std::string_view name_of(CopyReason reason) {
 }
 
 std::vector<Copy> find_copies(const Analyses& analyses, std::optional<int64_t> assumed_trips) {
-  return CopyFinder(analyses, assumed_trips).run();
+  return copies_in(analyses.module(),
+                   trace_module(analyses, default_schedule(analyses),
+                                {.questions_copies = true, .assumed_trips = assumed_trips}));
+}
+
+std::vector<Copy> copies_in(const Module& module, const Trace& trace) {
+  return CopyFinder(module, trace).run();
+}
+
+void sort_copies(const Module& module, std::vector<Copy>& copies) {
+  const auto goes_first = [&](const Copy& a, const Copy& b) {
+    if (a.total_bytes() != b.total_bytes()) return a.total_bytes() > b.total_bytes();
+    if (a.site.instruction == b.site.instruction) return a.site < b.site;
+    return module.precedes(a.site.instruction, b.site.instruction);
+  };
+  if (!std::ranges::is_sorted(copies, goes_first)) std::ranges::sort(copies, goes_first);
 }
 
 std::string explain(const Module& module, const Copy& copy,

@@ -49,6 +49,10 @@ struct Copy {
 // The costliest first. For a verified module whose analyses are current. `assumed_trips` stands for
 // each trip count that is unknown.
 std::vector<Copy> find_copies(const Analyses& analyses, std::optional<int64_t> assumed_trips = {});
+// The same, from a trace that questions copies.
+std::vector<Copy> copies_in(const Module& module, const Trace& trace);
+// The costliest first, and equals in the order of the text.
+void sort_copies(const Module& module, std::vector<Copy>& copies);
 
 // The reason in plain words. `mention` names an instruction, perhaps with its line.
 std::string explain(const Module& module, const Copy& copy,

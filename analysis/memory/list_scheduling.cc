@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <queue>
 #include <utility>
 #include <vector>
@@ -34,7 +35,8 @@ std::vector<int64_t> visit_priorities(const ScheduleGraph& graph, Visit visit) {
   return keys;
 }
 
-// Takes the ready node with the lowest `cost(node, net bytes)`, and of those the earliest.
+// Takes the ready node with the lowest `cost(node, net bytes)`, and of those the earliest. One
+// whose cost is none goes after all that have one.
 NodeOrder list_schedule(const ScheduleGraph& graph, const NodeOrder& preferred, auto cost) {
   struct State {
     uint32_t place = 0, waits_for = 0;
@@ -52,7 +54,9 @@ NodeOrder list_schedule(const ScheduleGraph& graph, const NodeOrder& preferred, 
   // A node's cost only falls, so an outdated entry comes up after it has run.
   const auto offer = [&](uint32_t node) {
     const State& state = states[node];
-    if (state.waits_for == 0) ready.emplace(cost(graph.nodes[node], state.net_bytes), state.place);
+    if (state.waits_for > 0) return;
+    const std::optional<int64_t> price = cost(graph.nodes[node], state.net_bytes);
+    if (price) ready.emplace(*price, state.place);
   };
   const auto credit_last_reader = [&](const ScheduleGraph::Array& array) {
     for (const uint32_t reader : array.readers) {
@@ -62,18 +66,22 @@ NodeOrder list_schedule(const ScheduleGraph& graph, const NodeOrder& preferred, 
     }
   };
   std::vector<uint32_t> readers_left;
+  readers_left.reserve(graph.arrays.size());
   for (const ScheduleGraph::Array& array : graph.arrays) {
     readers_left.push_back(array.readers.size());
     if (array.readers.size() == 1) credit_last_reader(array);
     if (array.readers.empty() && !array.is_result) states[array.definer].net_bytes -= array.bytes;
   }
-  for (const uint32_t node : preferred) offer(node);
+  for (uint32_t node = 0; node < states.size(); ++node) offer(node);
 
   NodeOrder order;
-  while (!ready.empty()) {
-    const uint32_t node = preferred[ready.top().second];
-    ready.pop();
+  order.reserve(preferred.size());
+  // The earliest that has not run is always ready, so those without a cost need no queue.
+  for (uint32_t earliest = 0; order.size() < preferred.size();) {
+    const uint32_t node = preferred[ready.empty() ? earliest++ : ready.top().second];
+    if (!ready.empty()) ready.pop();
     if (std::exchange(states[node].is_done, true)) continue;
+    HLOD_DCHECK(states[node].waits_for == 0);
     order.push_back(node);
     for (const uint32_t array : graph.nodes[node].reads) {
       if (--readers_left[array] == 1) credit_last_reader(graph.arrays[array]);
@@ -83,7 +91,6 @@ NodeOrder list_schedule(const ScheduleGraph& graph, const NodeOrder& preferred, 
       offer(later);
     }
   }
-  HLOD_DCHECK(order.size() == preferred.size());
   return order;
 }
 
@@ -92,9 +99,15 @@ NodeOrder list_schedule(const ScheduleGraph& graph, const NodeOrder& preferred, 
 NodeOrder depth_first(const ScheduleGraph& graph, Visit visit) {
   const std::vector<int64_t> keys = visit_priorities(graph, visit);
   std::vector<std::pair<uint32_t, bool>> stack;  // With whether its predecessors have been pushed.
+  std::vector<bool> is_visited(keys.size());
   const auto push = [&](const auto& nodes) {
     const ptrdiff_t first = std::ssize(stack);
-    for (const uint32_t node : nodes) stack.emplace_back(node, false);
+    for (const uint32_t node : nodes) {
+      if (is_visited[node]) continue;
+      __builtin_prefetch(&graph.nodes[node]);
+      stack.emplace_back(node, false);
+    }
+    if (std::ssize(stack) - first < 2) return;
     std::ranges::sort(stack.begin() + first, stack.end(), {}, [&](const auto& entry) {
       return std::pair(keys[entry.first], -int64_t{entry.first});
     });
@@ -106,7 +119,7 @@ NodeOrder depth_first(const ScheduleGraph& graph, Visit visit) {
   push(last_nodes);
 
   NodeOrder order;
-  std::vector<bool> is_visited(keys.size());
+  order.reserve(keys.size());
   while (!stack.empty()) {
     const auto [node, is_expanded] = stack.back();
     stack.pop_back();
@@ -123,7 +136,8 @@ NodeOrder depth_first(const ScheduleGraph& graph, Visit visit) {
 
 NodeOrder free_eagerly(const ScheduleGraph& graph, const NodeOrder& order) {
   return list_schedule(graph, order, [](const ScheduleGraph::Node& node, int64_t net_bytes) {
-    return net_bytes <= 0 && node.callee_bytes <= node.defined_bytes ? 0 : 1;
+    const bool is_free = net_bytes <= 0 && node.callee_bytes <= node.defined_bytes;
+    return is_free ? std::optional<int64_t>(0) : std::nullopt;
   });
 }
 

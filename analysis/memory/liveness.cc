@@ -9,7 +9,7 @@ Liveness::Liveness(const Analyses& analyses)
   for (ValueId id{0}; id.index < trace_.values.size(); ++id.index) {
     if (trace_[id].kind != TracedValue::kOutput) values_[trace_[id].position].push_back(id);
   }
-  for (const auto& [instruction, step] : trace_.finishes) {
+  for (const auto& [instruction, step, result] : trace_.finishes) {
     finished_[instruction].push_back(time_of(step, kWritePhase));
   }
 }

@@ -34,11 +34,13 @@ std::optional<Fault> fault_in(const Module& module, const Copy& copy) {
 
 bool MarkChecker::can_check() {
   if (!feed_.empty()) faults_.reset();
-  for (const InstructionId id : feed_.take().instructions) {
+  const ChangeSet changes = feed_.take();
+  if (proof_ && proof_->is_outdated_by(changes)) proof_.reset();
+  for (const InstructionId id : changes.instructions) {
     const Opcode opcode = module_.contains(id) ? module_[id].opcode : Opcode::kOpaque;
     const bool is_marked = (opcode == Opcode::kSort || opcode == Opcode::kSlice) &&
                            is_marked_in_place(module_[id].attributes);
-    is_marked ? void(marked_.insert(id)) : void(marked_.erase(id));
+    if (is_marked ? marked_.insert(id).second : marked_.erase(id) > 0) proof_.reset();
     opcode == Opcode::kPlaceholder ? void(broken_.insert(id)) : void(broken_.erase(id));
   }
   return !marked_.empty() && broken_.empty();
@@ -49,8 +51,10 @@ const std::vector<Fault>& MarkChecker::faults(const Analyses& analyses) {
   if (faults_) return *faults_;
   std::vector<Fault>& faults = faults_.emplace();
   if (!any) return faults;
+  if (!proof_) proof_.emplace(analyses, marked_);
+  if (proof_->holds()) return faults;
   try {
-    for (const Copy& copy : find_copies(analyses)) {
+    for (const Copy& copy : keeper_.copies(analyses)) {
       if (auto fault = fault_in(module_, copy)) faults.push_back(std::move(*fault));
     }
   } catch (const Error& error) {

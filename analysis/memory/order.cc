@@ -1,9 +1,13 @@
 #include "analysis/memory/order.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <array>
 #include <queue>
+#include <span>
+#include <utility>
 
 #include "analysis/flow/in_place.h"
 #include "analysis/flow/reached_computations.h"
@@ -28,95 +32,141 @@ int64_t bytes_defined(const Instruction& instruction) {
   }
 }
 
-// Depth first, so that a value is made just before its first user needs it.
-std::vector<InstructionId> post_order(const Module& module, std::span<const InstructionId> goals,
-                                      Ranks& ranks) {
-  std::vector<InstructionId> order;
-  std::vector<std::pair<InstructionId, size_t>> stack;
-  for (const InstructionId goal : goals) {
-    if (ranks.get(goal) == 0) stack.emplace_back(goal, 0);
-    while (!stack.empty()) {
-      const InstructionId id = stack.back().first;
-      const size_t i = stack.back().second++;
-      const auto& operands = module[id].operands;
-      const auto earlier = module.control_predecessors(id);
-      if (i < operands.size() + earlier.size()) {
-        const InstructionId next = i < operands.size() ? operands[i] : earlier[i - operands.size()];
-        if (ranks.get(next) == 0) stack.emplace_back(next, 0);
-      } else {
-        order.push_back(id);
-        ranks[id] = order.size();
-        stack.pop_back();
-      }
-    }
-  }
-  return order;
-}
-
 // Follows the post-order, with three exceptions. What frees as much as it takes runs as soon as
 // it can. What overwrites a value waits for the value's other readers, which spares a copy. And a
 // copy into a result, which is there because the result's buffer is busy, runs last.
+//
+// It works on numbers in post-order, so that the module is read only once.
 class ListScheduler {
  public:
-  ListScheduler(const Analyses& analyses, std::vector<InstructionId> order, const Ranks& ranks,
+  ListScheduler(const Analyses& analyses, ComputationId computation, Ranks& ranks,
                 std::span<const InstructionId> effects)
-      : module_(analyses.module()), order_(std::move(order)), ranks_(ranks), nodes_(order_.size()) {
-    for (const InstructionId id : order_) link(analyses, id);
-    link_results(module_.parent(order_.back()));
-    for (const InstructionId id : order_) {
-      for (const InstructionId operand : module_[id].operands) {
-        if (is_reader(id, operand)) ++node(operand).readers_left;
+      : analyses_(analyses), module_(analyses.module()), ranks_(ranks) {
+    nodes_.reserve(module_.size(computation));
+    operands_.reserve(2 * module_.size(computation));
+    for (const InstructionId effect : effects) visit(effect);
+    visit(module_[computation].root);
+    link_results(computation);
+    for (size_t i = 1; i < effects.size(); ++i) {
+      orderings_.emplace_back(number_of(effects[i - 1]), number_of(effects[i]));
+    }
+    list_successors();
+    for (uint32_t user = 0; user < nodes_.size(); ++user) {
+      for (const uint32_t operand : operands_of(user)) {
+        if (is_reader(user, operand)) ++nodes_[operand].readers_left;
       }
     }
-    for (size_t i = 1; i < effects.size(); ++i) {
-      node(effects[i - 1]).next_effect = effects[i];
-      ++node(effects[i]).waits_for;
-    }
-    for (Node& target : nodes_) {
-      if (target.readers_left == 0) release_writers(target);
+    for (uint32_t target = 0; target < nodes_.size(); ++target) {
+      if (nodes_[target].readers_left == 0) release_writers(target);
     }
   }
 
   std::vector<InstructionId> run() {
-    for (const InstructionId id : order_) offer(id);
+    for (uint32_t number = 0; number < nodes_.size(); ++number) offer(number);
     std::vector<InstructionId> schedule;
-    while (!ready_.empty()) {
-      const InstructionId id = order_[ready_.top().second];
-      ready_.pop();
-      if (std::exchange(node(id).is_done, true)) continue;
-      schedule.push_back(id);
-      finish(id);
+    schedule.reserve(nodes_.size());
+    for (auto* queue = ready_.begin(); queue != ready_.end();) {
+      if (queue->empty()) {
+        ++queue;
+        continue;
+      }
+      const uint32_t number = queue->top();
+      queue->pop();
+      if (std::exchange(nodes_[number].is_done, true)) continue;
+      schedule.push_back(nodes_[number].instruction);
+      finish(number);
+      queue = ready_.begin();
     }
     return schedule;
   }
 
  private:
-  enum Urgency : uint8_t { kAtOnce, kInTurn, kHeldBack, kLast };
+  enum Urgency : uint8_t { kAtOnce, kInTurn, kHeldBack, kLast, kUrgencyCount };
   struct Node {
     int64_t bytes = 0, bytes_freed = 0;
+    InstructionId instruction;
+    uint32_t operands_end = 0, successors_end = 0;
     uint32_t waits_for = 0, uses_left = 0, readers_left = 0, targets_in_use = 0;
-    bool is_done = false, is_copy_of_result = false;
-    InstructionId next_effect;
-    absl::InlinedVector<InstructionId, 2> writers;
+    uint32_t users_left = 0;  // The exclusive or of their numbers, which gives the last.
+    bool is_done = false, is_copy_of_result = false, is_writer = false, is_target = false;
   };
 
-  Node& node(InstructionId id) { return nodes_[ranks_.get(id) - 1]; }
+  uint32_t number_of(InstructionId id) const { return ranks_.get(id) - 1; }
   bool is_live(InstructionId id) const { return ranks_.get(id) != 0; }
+  std::span<const uint32_t> part_of(const std::vector<uint32_t>& all, uint32_t Node::*end,
+                                    uint32_t number) const {
+    return std::span(all)
+        .first(nodes_[number].*end)
+        .subspan(number == 0 ? 0 : nodes_[number - 1].*end);
+  }
+  std::span<const uint32_t> operands_of(uint32_t number) const {
+    return part_of(operands_, &Node::operands_end, number);
+  }
 
-  void link(const Analyses& analyses, InstructionId id) {
+  // Depth first, so that a value is made just before its first user needs it.
+  void visit(InstructionId goal) {
+    struct Visit {
+      InstructionId id;
+      std::span<const InstructionId> operands, earlier;  // Those that are left.
+    };
+    std::vector<Visit> stack;
+    const auto enter = [&](InstructionId id) {
+      if (is_live(id)) return;
+      stack.push_back({id, module_[id].operands, module_.control_predecessors(id)});
+      for (const InstructionId operand : stack.back().operands) {
+        if (!is_live(operand)) module_.prefetch(operand);
+      }
+    };
+    for (enter(goal); !stack.empty();) {
+      Visit& top = stack.back();
+      auto& left = top.operands.empty() ? top.earlier : top.operands;
+      if (left.empty()) {
+        add_node(top.id);
+        stack.pop_back();
+      } else {
+        enter(std::exchange(left, left.subspan(1)).front());
+      }
+    }
+  }
+
+  void add_node(InstructionId id) {
     const Instruction& instruction = module_[id];
-    Node& self = node(id);
-    self.bytes = bytes_defined(instruction);
-    self.waits_for = instruction.operands.size() + module_.control_predecessors(id).size();
-    for (const InstructionId operand : instruction.operands) ++node(operand).uses_left;
-    for (const InPlacePair& pair : analyses.in_place().pairs(id)) {
+    const uint32_t number = nodes_.size();
+    ranks_[id] = number + 1;
+    for (const InstructionId operand : instruction.operands) {
+      Node& used = nodes_[operands_.emplace_back(number_of(operand))];
+      ++used.uses_left;
+      used.users_left ^= number;
+    }
+    nodes_.push_back({.bytes = bytes_defined(instruction),
+                      .instruction = id,
+                      .operands_end = static_cast<uint32_t>(operands_.size())});
+    for (const InstructionId earlier : module_.control_predecessors(id)) {
+      orderings_.emplace_back(number_of(earlier), number);
+    }
+    for (const InPlacePair& pair : analyses_.in_place().pairs(id)) {
       if (pair.operand_node == 0) overwrite(id, instruction.operands[pair.operand]);
     }
     if (instruction.opcode == Opcode::kWhile && module_.operand(id, 0).opcode == Opcode::kTuple) {
       for (const InstructionId element : module_.operand(id, 0).operands) {
-        if (node(element).bytes > 0) overwrite(id, element);
+        if (nodes_[number_of(element)].bytes > 0) overwrite(id, element);
       }
     }
+  }
+
+  void list_successors() {
+    for (const auto& [earlier, later] : orderings_) ++nodes_[earlier].successors_end;
+    uint32_t begin = 0;
+    for (Node& node : nodes_) begin += std::exchange(node.successors_end, begin) + node.uses_left;
+    successors_.resize(begin);
+    const auto link = [&](uint32_t earlier, uint32_t later) {
+      successors_[nodes_[earlier].successors_end++] = later;
+      ++nodes_[later].waits_for;
+    };
+    for (uint32_t user = 0; user < nodes_.size(); ++user) {
+      for (const uint32_t operand : operands_of(user)) link(operand, user);
+    }
+    for (const auto& [earlier, later] : orderings_) link(earlier, later);
   }
 
   // A body's results overwrite the loop state, and the entry's overwrite donated parameters.
@@ -126,11 +176,12 @@ class ListScheduler {
     const std::span<const InstructionId> results =
         is_tuple ? std::span<const InstructionId>(module_[root].operands) : std::span(&root, 1);
     for (const InstructionId result : results) {
-      node(result).is_copy_of_result =
-          module_[result].opcode == Opcode::kCopy && node(result).uses_left <= 1;
+      nodes_[number_of(result)].is_copy_of_result =
+          module_[result].opcode == Opcode::kCopy && nodes_[number_of(result)].uses_left <= 1;
     }
     const auto replaces = [&](size_t index, InstructionId target) {
-      if (index < results.size() && target && is_live(target) && node(results[index]).bytes > 0) {
+      if (index < results.size() && target && is_live(target) &&
+          nodes_[number_of(results[index])].bytes > 0) {
         overwrite(results[index], target);
       }
     };
@@ -149,64 +200,67 @@ class ListScheduler {
   }
 
   // The writer's own reading of what it overwrites does not hold it back.
-  void overwrite(InstructionId writer, InstructionId target) {
-    node(target).writers.push_back(writer);
-    ++node(writer).targets_in_use;
+  void overwrite(InstructionId writer_id, InstructionId target_id) {
+    const uint32_t writer = number_of(writer_id), target = number_of(target_id);
+    writers_[target].push_back(writer);
     overwrites_.insert({writer, target});
+    ++nodes_[writer].targets_in_use;
+    nodes_[writer].is_writer = nodes_[target].is_target = true;
   }
 
-  bool is_reader(InstructionId user, InstructionId operand) const {
-    return !overwrites_.contains({user, operand});
+  bool is_reader(uint32_t user, uint32_t operand) const {
+    return !nodes_[user].is_writer || !overwrites_.contains({user, operand});
   }
 
-  void offer(InstructionId id) {
-    const Node& self = node(id);
+  void offer(uint32_t number) {
+    const Node& self = nodes_[number];
     if (self.waits_for > 0 || self.is_done) return;
     const Urgency urgency = self.is_copy_of_result           ? kLast
                             : self.targets_in_use > 0        ? kHeldBack
                             : self.bytes_freed >= self.bytes ? kAtOnce
                                                              : kInTurn;
-    ready_.emplace(urgency, ranks_.get(id) - 1);
+    ready_[urgency].push(number);
   }
 
-  void release_writers(Node& target) {
-    for (const InstructionId writer : target.writers) {
-      if (--node(writer).targets_in_use == 0) offer(writer);
+  void release_writers(uint32_t target) {
+    if (!nodes_[target].is_target) return;
+    for (const uint32_t writer : writers_[target]) {
+      if (--nodes_[writer].targets_in_use == 0) offer(writer);
     }
   }
 
-  void credit_last_user(InstructionId id) {
-    for (const Use use : module_.uses(id)) {
-      if (!is_live(use.user) || node(use.user).is_done) continue;
-      int64_t& freed = node(use.user).bytes_freed;
-      freed = add_bytes(freed, node(id).bytes);
-      offer(use.user);
+  void credit_last_user(const Node& used) {
+    if (used.uses_left != 1) return;
+    int64_t& freed = nodes_[used.users_left].bytes_freed;
+    freed = add_bytes(freed, used.bytes);
+    offer(used.users_left);
+  }
+
+  void finish(uint32_t number) {
+    for (const uint32_t operand : operands_of(number)) {
+      Node& used = nodes_[operand];
+      --used.uses_left;
+      used.users_left ^= number;
+      credit_last_user(used);
+      if (is_reader(number, operand) && --used.readers_left == 0) release_writers(operand);
+    }
+    credit_last_user(nodes_[number]);
+    for (const uint32_t later : part_of(successors_, &Node::successors_end, number)) {
+      if (--nodes_[later].waits_for == 0) offer(later);
     }
   }
 
-  void finish(InstructionId id) {
-    for (const InstructionId operand : module_[id].operands) {
-      Node& used = node(operand);
-      if (--used.uses_left == 1) credit_last_user(operand);
-      if (is_reader(id, operand) && --used.readers_left == 0) release_writers(used);
-    }
-    const auto unblock = [&](InstructionId later) {
-      if (later && is_live(later) && --node(later).waits_for == 0) offer(later);
-    };
-    if (node(id).uses_left == 1) credit_last_user(id);
-    for (const Use use : module_.uses(id)) unblock(use.user);
-    for (const InstructionId later : module_.control_successors(id)) unblock(later);
-    unblock(node(id).next_effect);
-  }
+  using Queue = std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>>;
 
-  using Candidate = std::pair<Urgency, uint32_t>;
-
+  const Analyses& analyses_;
   const Module& module_;
-  std::vector<InstructionId> order_;
-  const Ranks& ranks_;
+  Ranks& ranks_;
   std::vector<Node> nodes_;
-  absl::flat_hash_set<std::pair<InstructionId, InstructionId>> overwrites_;  // Writer and target.
-  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> ready_;
+  std::vector<uint32_t> operands_, successors_;           // Of each node in turn.
+  std::vector<std::pair<uint32_t, uint32_t>> orderings_;  // The edges that carry no data.
+  absl::flat_hash_map<uint32_t, absl::InlinedVector<uint32_t, 2>> writers_;  // By target.
+  absl::flat_hash_set<std::pair<uint32_t, uint32_t>> overwrites_;            // Writer and target.
+  std::array<Queue, kUrgencyCount> ready_;
 };
 
 }  // namespace
@@ -216,6 +270,7 @@ Schedule default_schedule(const Analyses& analyses) {
   const ReachedComputations reached(module);
   SideEffects side_effects(module);
   Ranks ranks;
+  ranks.reserve(module.instruction_capacity());
   Schedule schedule;
   for (const ComputationId id : module.computations()) {
     if (!reached.runs(id) || !module[id].root) continue;
@@ -227,9 +282,7 @@ Schedule default_schedule(const Analyses& analyses) {
     std::vector<InstructionId> effects;
     std::copy_if(all.begin(), all.end(), std::back_inserter(effects),
                  [&](InstructionId each) { return side_effects.of(module[each]); });
-    std::vector<InstructionId> goals = effects;
-    goals.push_back(module[id].root);
-    schedule[id] = ListScheduler(analyses, post_order(module, goals, ranks), ranks, effects).run();
+    schedule[id] = ListScheduler(analyses, id, ranks, effects).run();
   }
   return schedule;
 }

@@ -5,7 +5,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <queue>
+#include <span>
+#include <utility>
+#include <vector>
 
 namespace hlod {
 namespace {
@@ -171,8 +175,7 @@ int64_t place_by_time(MemoryPlan& plan, std::vector<uint32_t> buffers) {
   return size;
 }
 
-}  // namespace
-
+// Returns the temporaries that found no room, largest first. All are in one memory space.
 std::vector<uint32_t> place_in_idle_outputs(MemoryPlan& plan, std::span<const uint32_t> outputs,
                                             std::vector<uint32_t> temporaries) {
   std::vector<uint32_t> largest_first(outputs.begin(), outputs.end());
@@ -196,11 +199,38 @@ std::vector<uint32_t> place_in_idle_outputs(MemoryPlan& plan, std::span<const ui
   return temporaries;
 }
 
+// Returns its size. The temporaries are largest first.
 int64_t pack_arena(MemoryPlan& plan, std::vector<uint32_t> temporaries) {
   std::erase_if(temporaries, [&](uint32_t i) { return plan.buffers[i].bytes == 0; });
-  sort_largest_first(plan, temporaries);
   return temporaries.size() <= kMostPlacedBySize ? place_by_size(plan, temporaries)
                                                  : place_by_time(plan, std::move(temporaries));
+}
+
+}  // namespace
+
+void pack(MemoryPlan& plan) {
+  if (std::exchange(plan.is_packed, true)) return;
+  struct Space {
+    std::vector<uint32_t> outputs, temporaries;
+  };
+  std::map<int64_t, Space> spaces;
+  for (uint32_t i = 0; i < plan.buffers.size(); ++i) {
+    const Allocation& allocation = plan.allocations[plan.buffers[i].allocation];
+    if (allocation.is_arena) spaces[allocation.memory_space].temporaries.push_back(i);
+    if (allocation.is_output) spaces[allocation.memory_space].outputs.push_back(i);
+  }
+  // They stand last, and a space may turn out to need none.
+  std::erase_if(plan.allocations, [](const Allocation& allocation) { return allocation.is_arena; });
+  for (auto& [number, space] : spaces) {
+    const std::vector<uint32_t> rest =
+        place_in_idle_outputs(plan, space.outputs, std::move(space.temporaries));
+    if (rest.empty()) continue;
+    for (const uint32_t i : rest) plan.buffers[i].allocation = plan.allocations.size();
+    plan.allocations.push_back({.is_arena = true,
+                                .bytes = pack_arena(plan, rest),
+                                .memory_space = number,
+                                .number = std::ssize(plan.allocations)});
+  }
 }
 
 }  // namespace hlod

@@ -4,10 +4,10 @@
 #include <map>
 #include <tuple>
 
+#include "support/check.h"
+
 namespace hlod {
 namespace {
-
-__extension__ using WideInt = __int128;
 
 std::vector<int64_t> live_bytes(const MemoryPlan& plan, auto counts) {
   std::vector<WideInt> changes(plan.steps.size() + 1);
@@ -19,6 +19,7 @@ std::vector<int64_t> live_bytes(const MemoryPlan& plan, auto counts) {
     }
   }
   std::vector<int64_t> live;
+  live.reserve(plan.steps.size());
   for (WideInt sum = 0; live.size() < plan.steps.size();) {
     sum += changes[live.size()];
     live.push_back(static_cast<int64_t>(std::min<WideInt>(sum, kMostBytes)));
@@ -29,7 +30,7 @@ std::vector<int64_t> live_bytes(const MemoryPlan& plan, auto counts) {
 bool is_on_device(const Allocation& allocation) { return !is_host_memory(allocation.memory_space); }
 
 // In one pass over the buffers, however many spaces there are.
-std::vector<SpaceProfile> spaces_of(const MemoryPlan& plan) {
+std::vector<SpaceProfile> spaces_of(const MemoryPlan& plan, const MemoryPeak& on_device) {
   std::map<int64_t, SpaceProfile> spaces;
   for (const Allocation& allocation : plan.allocations) {
     const int64_t number = allocation.memory_space;
@@ -39,6 +40,10 @@ std::vector<SpaceProfile> spaces_of(const MemoryPlan& plan) {
     if (allocation.is_arena) {
       space.temporary_bytes = add_bytes(space.temporary_bytes, allocation.bytes);
     }
+  }
+  if (spaces.size() == 1 && !spaces.begin()->second.is_host) {
+    spaces.begin()->second.peak_bytes = on_device.peak_bytes;
+    return {spaces.begin()->second};
   }
   std::vector<std::tuple<int64_t, uint32_t, int64_t>> changes;  // Space, step and bytes.
   for (const PlannedBuffer& buffer : plan.buffers) {
@@ -69,7 +74,7 @@ void PlannedBuffer::add(Lifetime lifetime) {
     if (lifetimes.back().begin == lifetime.begin) {
       lifetimes.pop_back();
     } else {
-      lifetimes.back().end = lifetime.begin - 1;
+      lifetimes[lifetimes.size() - 1].end = lifetime.begin - 1;
     }
   }
   lifetimes.push_back(lifetime);
@@ -91,29 +96,35 @@ MemoryTotals totals_of(const MemoryPlan& plan) {
   return totals;
 }
 
-MemoryProfile profile_of(const MemoryPlan& plan) {
-  MemoryProfile profile{totals_of(plan)};
-  profile.spaces = spaces_of(plan);
-  if (plan.steps.empty()) return profile;
-
-  profile.lower_bound_bytes = std::ranges::max(live_bytes(plan, [](const Allocation& allocation) {
-    return allocation.is_arena && is_on_device(allocation);
-  }));
-  profile.live_bytes = live_bytes(plan, is_on_device);
-  const auto peak = std::ranges::max_element(profile.live_bytes);
-  profile.peak_bytes = *peak;
-  profile.peak_step = peak - profile.live_bytes.begin();
+MemoryPeak peak_of(const MemoryPlan& plan) {
+  MemoryPeak peak;
+  if (plan.steps.empty()) return peak;
+  peak.live_bytes = live_bytes(plan, is_on_device);
+  const auto most = std::ranges::max_element(peak.live_bytes);
+  peak.peak_bytes = *most;
+  peak.peak_step = most - peak.live_bytes.begin();
   for (uint32_t i = 0; i < plan.buffers.size(); ++i) {
     if (!is_on_device(plan.allocations[plan.buffers[i].allocation])) continue;
     for (const Lifetime& lifetime : plan.buffers[i].lifetimes) {
-      if (lifetime.begin <= profile.peak_step && profile.peak_step <= lifetime.end) {
-        profile.at_peak.push_back({i, lifetime});
+      if (lifetime.begin <= peak.peak_step && peak.peak_step <= lifetime.end) {
+        peak.at_peak.push_back({i, lifetime});
       }
     }
   }
-  std::ranges::stable_sort(profile.at_peak, std::greater(), [&](const auto& occupant) {
+  std::ranges::stable_sort(peak.at_peak, std::greater(), [&](const auto& occupant) {
     return plan.buffers[occupant.buffer].bytes;
   });
+  return peak;
+}
+
+MemoryProfile profile_of(const MemoryPlan& plan) {
+  HLOD_DCHECK(plan.is_packed);
+  MemoryProfile profile{totals_of(plan), peak_of(plan)};
+  profile.spaces = spaces_of(plan, profile);
+  if (plan.steps.empty()) return profile;
+  profile.lower_bound_bytes = std::ranges::max(live_bytes(plan, [](const Allocation& allocation) {
+    return allocation.is_arena && is_on_device(allocation);
+  }));
   return profile;
 }
 

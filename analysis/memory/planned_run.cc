@@ -26,19 +26,19 @@ class Memory {
   }
 
   Literal load(const Reference& at) {
-    const Ints order = eval::major_to_minor(at.shape);
-    Literal physical(Shape::array(at.shape.type(), eval::pick(at.shape.dimensions(), order)));
+    const Ints order = eval::major_to_minor(*at.shape);
+    Literal physical(Shape::array(at.shape->type(), eval::pick(at.shape->dimensions(), order)));
     std::ranges::copy(bytes(at), physical.bytes().begin());
     return eval::transposed(physical, eval::inverse_permutation(order));
   }
 
   void store(const Reference& at, const Literal& array) {
-    if (!equal_ignoring_layout(array.shape(), at.shape)) {
+    if (!equal_ignoring_layout(array.shape(), *at.shape)) {
       throw Error("a plan has no place for " + array.shape().text_without_layout() + " in " +
-                  at.shape.text_without_layout());
+                  at.shape->text_without_layout());
     }
     if (is_read_only(plan_.buffer_of_value[at.value.index])) return;
-    std::ranges::copy(eval::transposed(array, eval::major_to_minor(at.shape)).bytes(),
+    std::ranges::copy(eval::transposed(array, eval::major_to_minor(*at.shape)).bytes(),
                       bytes(at).begin());
   }
 
@@ -47,9 +47,9 @@ class Memory {
     const Reference& node = nodes.front();
     nodes = nodes.subspan(1);
     if (node.value) return load(node);
-    if (!node.shape.is_tuple()) return Literal(node.shape);
+    if (!node.shape->is_tuple()) return Literal(*node.shape);
     std::vector<Literal> elements;
-    while (std::ssize(elements) < node.shape.tuple_size()) elements.push_back(load(nodes));
+    while (std::ssize(elements) < node.shape->tuple_size()) elements.push_back(load(nodes));
     return Literal::tuple(std::move(elements));
   }
 
@@ -57,7 +57,7 @@ class Memory {
     const Reference& node = nodes.front();
     nodes = nodes.subspan(1);
     if (node.value && is_wanted(node)) store(node, value);
-    if (std::ssize(value.elements()) != node.shape.tuple_size()) {
+    if (std::ssize(value.elements()) != node.shape->tuple_size()) {
       throw Error("a value does not have its declared shape");
     }
     for (const Literal& element : value.elements()) store(nodes, element, is_wanted);
@@ -88,7 +88,7 @@ class Memory {
 
   std::span<std::byte> bytes(const Reference& at) {
     return bytes(plan_.plan.buffers[plan_.buffer_of_value[at.value.index]], at.offset,
-                 at.shape.element_count() * byte_width(at.shape.type()));
+                 at.shape->element_count() * byte_width(at.shape->type()));
   }
 
   const ExecutablePlan& plan_;
@@ -106,7 +106,7 @@ class Runner {
         memory_(plan, context.budget()),
         dying_(trace_.steps.size()) {
     for (uint32_t i = 0; i < plan.plan.buffers.size(); ++i) {
-      const std::vector<Lifetime>& lifetimes = plan.plan.buffers[i].lifetimes;
+      const auto& lifetimes = plan.plan.buffers[i].lifetimes;
       for (size_t n = 0; n < lifetimes.size(); ++n) {
         const bool continues =
             n + 1 < lifetimes.size() && lifetimes[n + 1].begin == lifetimes[n].end + 1;
@@ -149,7 +149,7 @@ class Runner {
     for (uint32_t i = step.copies.begin; i < step.copies.end; ++i) {
       const TracedCopy& copy = trace_.copies[i];
       if (buffer_of(copy.from) == buffer_of(copy.to)) continue;
-      context_.budget().spend(static_cast<double>(copy.to.shape.element_count()));
+      context_.budget().spend(static_cast<double>(copy.to.shape->element_count()));
       memory_.store(copy.to, memory_.load(copy.from));
     }
     if (step.kind == TraceStep::kJump) return step.target;
@@ -182,7 +182,7 @@ class Runner {
                                      bool consumed) {
     std::span<const Reference> rest = trace_.at(step.inputs);
     for (size_t i = 0; !rest.empty(); ++i) {
-      std::span<const Reference> nodes = rest.first(rest.front().shape.node_count());
+      std::span<const Reference> nodes = rest.first(rest.front().shape->node_count());
       rest = rest.subspan(nodes.size());
       operands.resize(std::max(operands.size(), i + 1));
       if (std::ranges::any_of(nodes, &Reference::is_consumed) == consumed) {

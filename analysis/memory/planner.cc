@@ -11,10 +11,6 @@
 namespace hlod {
 namespace {
 
-struct MemorySpace {
-  std::vector<uint32_t> outputs, temporaries;
-};
-
 std::vector<UnusedDonation> unused_donations(const Module& module, const Trace& trace) {
   std::vector<UnusedDonation> unused;
   for (const Position donor : trace.unmatched_donors) unused.push_back({donor, true});
@@ -31,11 +27,14 @@ std::vector<UnusedDonation> unused_donations(const Module& module, const Trace& 
 
 }  // namespace
 
-ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule) {
+ExecutablePlan assign_buffers(const Analyses& analyses, const Schedule& schedule) {
   const Module& module = analyses.module();
   ExecutablePlan result{trace_module(analyses, schedule)};
   const Trace& trace = result.trace;
   MemoryPlan& plan = result.plan;
+  plan.is_packed = false;
+  plan.steps.reserve(trace.steps.size());
+  plan.buffers.reserve(trace.values.size());
   for (const TraceStep& step : trace.steps) plan.steps.push_back(step.instruction);
   plan.unused_donations = unused_donations(module, trace);
   Coalescer coalescer(module, trace);
@@ -45,24 +44,23 @@ ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule
   for (const Reference& output : trace.at(trace.results)) {
     if (output.value) holds_output[coalescer.buffer_of(output.value).index] = true;
   }
-  std::map<int64_t, MemorySpace> spaces;
+  std::map<int64_t, std::vector<uint32_t>> temporaries;  // By memory space.
   result.buffer_of_value.resize(trace.values.size());
   for (ValueId id{0}; id.index < trace.values.size(); ++id.index) {
     if (coalescer.buffer_of(id) != id) continue;
     const uint32_t number = result.buffer_of_value[id.index] = plan.buffers.size();
     PlannedBuffer& buffer = plan.buffers.emplace_back();
-    for (const Coalescer::Interval& interval : coalescer.intervals(id)) {
+    coalescer.intervals(id).for_each([&](const Interval& interval) {
       buffer.bytes = std::max(buffer.bytes, trace[interval.first].bytes);
       buffer.add({step_at(interval.begin), step_at(interval.end), trace[interval.first].position});
-    }
+    });
     const auto [instruction, node] = trace[id].position;
     const int64_t space = module[instruction].shape.subshape(node).layout().memory_space;
     const ValueId pinned_by = coalescer.pinned_by(id);
     if (!pinned_by) {
-      spaces[space].temporaries.push_back(number);
+      temporaries[space].push_back(number);
       continue;
     }
-    if (holds_output[id.index]) spaces[space].outputs.push_back(number);
     const TracedValue::Kind kind = trace[pinned_by].kind;
     buffer.allocation = plan.allocations.size();
     plan.allocations.push_back(
@@ -76,13 +74,9 @@ ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule
     result.buffer_of_value[id.index] = result.buffer_of_value[coalescer.buffer_of(id).index];
   }
 
-  for (auto& [number, space] : spaces) {
-    const std::vector<uint32_t> rest =
-        place_in_idle_outputs(plan, space.outputs, std::move(space.temporaries));
-    if (rest.empty()) continue;
-    for (const uint32_t i : rest) plan.buffers[i].allocation = plan.allocations.size();
-    plan.allocations.push_back(
-        {.is_arena = true, .bytes = pack_arena(plan, rest), .memory_space = number});
+  for (const auto& [space, buffers] : temporaries) {
+    for (const uint32_t i : buffers) plan.buffers[i].allocation = plan.allocations.size();
+    plan.allocations.push_back({.is_arena = true, .memory_space = space});
   }
   for (size_t i = 0; i < plan.allocations.size(); ++i) {
     plan.allocations[i].number = static_cast<int64_t>(i);
@@ -90,10 +84,22 @@ ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule
   return result;
 }
 
-ExecutablePlan plan_execution(const Analyses& analyses) {
+ExecutablePlan assign_buffers(const Analyses& analyses) {
   return analyses.module().header().is_scheduled
-             ? plan_execution(analyses, default_schedule(analyses))
-             : frugal_schedule(analyses).plan;
+             ? assign_buffers(analyses, default_schedule(analyses))
+             : plan_in_frugal_order(analyses);
+}
+
+ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule) {
+  ExecutablePlan result = assign_buffers(analyses, schedule);
+  pack(result.plan);
+  return result;
+}
+
+ExecutablePlan plan_execution(const Analyses& analyses) {
+  ExecutablePlan result = assign_buffers(analyses);
+  pack(result.plan);
+  return result;
 }
 
 MemoryPlan plan_memory(const Analyses& analyses) { return plan_execution(analyses).plan; }

@@ -14,8 +14,11 @@ struct ExecutablePlan {
   std::vector<uint32_t> buffer_of_value;
 };
 
+// Without a schedule given, these take the module's or else the order that scheduler.h finds.
+// The first two leave the packing to `pack`, unless finding the order has taken it.
+ExecutablePlan assign_buffers(const Analyses& analyses, const Schedule& schedule);
+ExecutablePlan assign_buffers(const Analyses& analyses);
 ExecutablePlan plan_execution(const Analyses& analyses, const Schedule& schedule);
-// In the module's schedule or, without one, in the order that scheduler.h finds.
 ExecutablePlan plan_execution(const Analyses& analyses);
 
 }  // namespace hlod

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
 
 #include <algorithm>
 #include <span>
@@ -37,20 +38,24 @@ class GraphBuilder {
         schedule_(schedule),
         effects_(module_),
         sharing_(analyses.dataflow()) {
+    places_.reserve(module_.instruction_capacity());
+    first_held_.reserve(module_.instruction_capacity());
     for (const ComputationId computation : module_.computations()) {
       uint32_t place = 0;
       for (const InstructionId id : schedule.get(computation)) places_[id] = ++place;
     }
     BufferAccesses accesses(analyses, &places_);
+    const auto is_within_bounds = [&] {
+      return module_.header().is_scheduled ||
+             accesses.work() <= kMostAccesses * module_.instruction_count();
+    };
     for (const Slot leader : analyses.alias_classes().leaders()) {
-      accesses.replay(leader);
-      if (!module_.header().is_scheduled &&
-          accesses.work() > kMostAccesses * module_.instruction_count()) {
-        break;
-      }
+      if (is_within_bounds()) accesses.replay(leader);
     }
+    // All or none, since which buffers come first depends on past edits.
     for (const Overwrite& overwrite : accesses.overwrites()) {
-      overwritten_[overwrite.order.later].push_back(overwrite.order.earlier);
+      if (is_within_bounds())
+        overwritten_[overwrite.order.later].push_back(overwrite.order.earlier);
     }
     for (const Part& output : Part(module_, module_[module_.entry()].root).leaves()) {
       for (const Position value : analyses.ssa_values(output.position())) {
@@ -61,6 +66,8 @@ class GraphBuilder {
 
   ScheduleGraph build(ComputationId computation) {
     graph_ = {};
+    graph_.nodes.reserve(schedule_.get(computation).size());
+    graph_.arrays.reserve(schedule_.get(computation).size());
     last_in_sequence_ = {};
     for (const InstructionId id : schedule_.get(computation)) {
       graph_.nodes.push_back({.instruction = id});
@@ -87,7 +94,8 @@ class GraphBuilder {
 
   void add_edges(InstructionId id) {
     const Instruction& instruction = module_[id];
-    std::vector<InstructionId> earlier(instruction.operands.begin(), instruction.operands.end());
+    absl::InlinedVector<InstructionId, 8> earlier(instruction.operands.begin(),
+                                                  instruction.operands.end());
     for (const InstructionId other : module_.control_predecessors(id)) earlier.push_back(other);
     if (const auto found = overwritten_.find(id); found != overwritten_.end()) {
       earlier.insert(earlier.end(), found->second.begin(), found->second.end());
@@ -113,7 +121,7 @@ class GraphBuilder {
     const Instruction& instruction = module_[id];
     first_held_[id] = held_.size();
     held_.resize(held_.size() + instruction.shape.node_count(), kNoArray);
-    std::vector<bool> is_forwarded(instruction.shape.node_count());
+    absl::InlinedVector<bool, 16> is_forwarded(instruction.shape.node_count());
     const auto forward = [&](Position from, uint32_t node) {
       arrays_of(id)[node] = arrays_of(from.instruction)[from.node];
       is_forwarded[node] = true;

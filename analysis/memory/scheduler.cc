@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "analysis/memory/peak_search.h"
 #include "analysis/memory/planner.h"
 #include "analysis/memory/schedule_graph.h"
+#include "support/threads.h"
 
 namespace hlod {
 namespace {
@@ -26,29 +28,32 @@ class Scheduler {
         result_{default_schedule(analyses)},
         graphs_(schedule_graphs(analyses, result_.schedule)) {
     for (const ScheduleGraph& graph : graphs_) steps_ += graph.nodes.size();
+    find_finalists();
   }
 
-  FrugalSchedule run() {
-    SideTable<ComputationId, int64_t> peaks;
-    std::vector<std::vector<NodeOrder>> finalists;
-    for (ScheduleGraph& graph : graphs_) {
-      graph.set_callee_peaks(module_, peaks);
-      finalists.push_back(finalists_for(graph));
-      peaks[computation_of(graph)] = graph.peak(finalists.back().front());
-    }
+  bool is_searched() const { return steps_ <= kMostStepsSearched; }
 
+  // A computation with fewer finalists takes its best.
+  Schedule finalist(size_t rank) const {
+    Schedule schedule;
+    for (size_t i = 0; i < graphs_.size(); ++i) {
+      schedule[computation_of(graphs_[i])] =
+          instructions(graphs_[i], finalists_[i][rank < finalists_[i].size() ? rank : 0].order);
+    }
+    return schedule;
+  }
+
+  FrugalSchedule judge() {
     // The graphs know nothing of packing, so the planner decides.
     result_.plan = plan(result_.schedule);
     result_.default_temporary_bytes = temporary_bytes(result_.plan);
     const Schedule own = result_.schedule;
     for (size_t rank = 0; rank < (is_searched() ? kFinalists : 1); ++rank) {
-      Schedule schedule;
+      Schedule schedule = finalist(rank);
       bool is_new = false;
-      for (size_t i = 0; i < graphs_.size(); ++i) {
+      for (size_t i = 0; i < graphs_.size() && !is_new; ++i) {
         const ComputationId computation = computation_of(graphs_[i]);
-        const bool has_rank = rank < finalists[i].size();
-        schedule[computation] = instructions(graphs_[i], finalists[i][has_rank ? rank : 0]);
-        is_new = is_new || (has_rank && schedule[computation] != own.get(computation));
+        is_new = rank < finalists_[i].size() && schedule[computation] != own.get(computation);
       }
       if (!is_new) continue;
       ExecutablePlan other = plan(schedule);
@@ -60,7 +65,11 @@ class Scheduler {
   }
 
  private:
-  bool is_searched() const { return steps_ <= kMostStepsSearched; }
+  struct Candidate {
+    NodeOrder order;
+    int64_t peak = 0;
+  };
+
   ComputationId computation_of(const ScheduleGraph& graph) const {
     return module_.parent(graph.nodes.front().instruction);
   }
@@ -74,37 +83,57 @@ class Scheduler {
     return totals_of(plan.plan).temporary_bytes;
   }
 
-  // The best first, and of equals the graph's own order.
-  std::vector<NodeOrder> finalists_for(const ScheduleGraph& graph) {
-    NodeOrder own(graph.nodes.size());
-    std::iota(own.begin(), own.end(), 0);
-    const NodeOrder deepest = depth_first(graph, Visit::kDeepest);
-    std::vector<NodeOrder> orders{own, free_eagerly(graph, deepest),
-                                  free_eagerly(graph, depth_first(graph, Visit::kHungriest))};
-    if (is_searched()) {
-      orders.push_back(free_eagerly(graph, depth_first(graph, Visit::kEarliest)));
-      orders.push_back(by_bytes_freed(graph, deepest));
-      orders.push_back(deepest);
+  void find_finalists() {
+    SideTable<ComputationId, int64_t> peaks;
+    for (ScheduleGraph& graph : graphs_) {
+      graph.set_callee_peaks(module_, peaks);
+      finalists_.push_back(finalists_for(graph));
+      peaks[computation_of(graph)] = finalists_.back().front().peak;
     }
-    result_.work += orders.size() * graph.nodes.size();
-    keep_best(graph, orders);
-    if (!is_searched()) return orders;
-    for (NodeOrder& order : orders) order = lower_peak(graph, std::move(order), result_.work);
-    keep_best(graph, orders);
-    return orders;
   }
 
-  static void keep_best(const ScheduleGraph& graph, std::vector<NodeOrder>& orders) {
-    std::vector<std::pair<int64_t, size_t>> ranking;
-    for (size_t i = 0; i < orders.size(); ++i) ranking.emplace_back(graph.peak(orders[i]), i);
-    std::ranges::sort(ranking);
-    std::vector<NodeOrder> best;
-    for (const auto& [peak, i] : ranking) {
-      if (best.size() < kFinalists && std::ranges::count(best, orders[i]) == 0) {
-        best.push_back(std::move(orders[i]));
+  // The best first, and of equals the graph's own order.
+  std::vector<Candidate> finalists_for(const ScheduleGraph& graph) {
+    constexpr WorkEstimate kOrderingANode(200);
+    std::vector<Candidate> candidates(3);
+    NodeOrder deepest;
+    parallel_for(candidates.size(), kOrderingANode * graph.nodes.size(), [&](size_t i) {
+      NodeOrder order(graph.nodes.size());
+      std::iota(order.begin(), order.end(), 0);
+      if (i == 1) order = free_eagerly(graph, deepest = depth_first(graph, Visit::kDeepest));
+      if (i == 2) order = free_eagerly(graph, depth_first(graph, Visit::kHungriest));
+      candidates[i] = rated(graph, std::move(order));
+    });
+    if (is_searched()) {
+      candidates.push_back(rated(graph, free_eagerly(graph, depth_first(graph, Visit::kEarliest))));
+      candidates.push_back(rated(graph, by_bytes_freed(graph, deepest)));
+      candidates.push_back(rated(graph, deepest));
+    }
+    result_.work += candidates.size() * graph.nodes.size();
+    keep_best(candidates);
+    if (!is_searched()) return candidates;
+    for (Candidate& candidate : candidates) {
+      candidate = rated(graph, lower_peak(graph, std::move(candidate.order), result_.work));
+    }
+    keep_best(candidates);
+    return candidates;
+  }
+
+  static Candidate rated(const ScheduleGraph& graph, NodeOrder order) {
+    const int64_t peak = graph.peak(order);
+    return {std::move(order), peak};
+  }
+
+  static void keep_best(std::vector<Candidate>& candidates) {
+    std::ranges::stable_sort(candidates, {}, &Candidate::peak);
+    std::vector<Candidate> best;
+    for (Candidate& candidate : candidates) {
+      if (best.size() < kFinalists &&
+          std::ranges::count(best, candidate.order, &Candidate::order) == 0) {
+        best.push_back(std::move(candidate));
       }
     }
-    orders = std::move(best);
+    candidates = std::move(best);
   }
 
   // Parameters go first, since their buffers are taken from the start wherever they stand.
@@ -125,11 +154,20 @@ class Scheduler {
   const Module& module_;
   FrugalSchedule result_;
   std::vector<ScheduleGraph> graphs_;
+  std::vector<std::vector<Candidate>> finalists_;  // For each graph.
   size_t steps_ = 0;
 };
 
 }  // namespace
 
-FrugalSchedule frugal_schedule(const Analyses& analyses) { return Scheduler(analyses).run(); }
+FrugalSchedule frugal_schedule(const Analyses& analyses) { return Scheduler(analyses).judge(); }
+
+ExecutablePlan plan_in_frugal_order(const Analyses& analyses) {
+  std::optional<Scheduler> scheduler(analyses);
+  if (scheduler->is_searched()) return scheduler->judge().plan;
+  const Schedule schedule = scheduler->finalist(0);
+  scheduler.reset();  // The trace can use the memory of its graphs.
+  return assign_buffers(analyses, schedule);
+}
 
 }  // namespace hlod

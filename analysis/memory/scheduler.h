@@ -22,4 +22,8 @@ struct FrugalSchedule {
 // the module. For a verified module whose analyses are current. Throws Error as the planner does.
 FrugalSchedule frugal_schedule(const Analyses& analyses);
 
+// The plan of that order. A module too large for the local search takes the best candidate without
+// the planner's judgment, which would mean planning and packing twice. Its plan is not packed.
+ExecutablePlan plan_in_frugal_order(const Analyses& analyses);
+
 }  // namespace hlod

@@ -72,19 +72,19 @@ bool Tracer::pass_on(InstructionId id) {
 bool Tracer::pass_on_view(InstructionId id) {
   const Instruction& instruction = module_[id];
   Reference view = reference(operand(id, 0), 0);
-  if (!view.value || view.shape != module_.operand(id, 0).shape) return false;
+  if (!view.value || *view.shape != module_.operand(id, 0).shape) return false;
   if (instruction.opcode == Opcode::kSlice) {
-    const std::optional<int64_t> offset = contiguous_slice_offset(view.shape, instruction);
+    const std::optional<int64_t> offset = contiguous_slice_offset(*view.shape, instruction);
     if (!offset) return false;
     view.offset += *offset;
     view.view = id;
   } else if (!instruction.shape.is_array() ||
-             instruction.shape.byte_size() != view.shape.byte_size()) {
+             instruction.shape.byte_size() != view.shape->byte_size()) {
     return false;
   }
-  view.shape = instruction.shape;
+  view.shape = &instruction.shape;
   held_[id] = new_references(instruction.shape);
-  reference(held_[id], 0) = std::move(view);
+  reference(held_[id], 0) = view;
   return true;
 }
 
@@ -123,8 +123,8 @@ void Tracer::trace_operation(InstructionId id) {
   absl::InlinedVector<uint32_t, 2> fresh_nodes;
   for (uint32_t node = 0; node < instruction.shape.node_count(); ++node) {
     Reference& output = reference(result, node);
-    if (output.value || !output.shape.is_array()) continue;
-    output = define({id, node}, output.shape, TracedValue::kResult, kWritePhase);
+    if (output.value || !output.shape->is_array()) continue;
+    output = define({id, node}, *output.shape, TracedValue::kResult, kWritePhase);
     fresh_nodes.push_back(node);
   }
 
@@ -154,19 +154,19 @@ void Tracer::update_in_place(InstructionId id, std::span<const InPlacePair> pair
   for (const InPlacePair& pair : pairs) {
     const Reference from = reference(operand(id, pair.operand), pair.operand_node);
     Reference& output = reference(result, pair.output);
-    if (!from.value || output.value || !output.shape.is_array()) continue;
+    if (!from.value || output.value || !output.shape->is_array()) continue;
     // A fusion may see the buffer through a bitcast; then only the bytes count.
     const bool reinterprets =
-        module_[id].opcode == Opcode::kFusion || !equal_ignoring_layout(from.shape, output.shape);
-    if (reinterprets && from.shape.byte_size() != output.shape.byte_size()) continue;
-    output = define({id, pair.output}, output.shape, TracedValue::kUpdated, kWritePhase);
-    Reference before = define({id, pair.output}, reinterprets ? from.shape : output.shape,
+        module_[id].opcode == Opcode::kFusion || !equal_ignoring_layout(*from.shape, *output.shape);
+    if (reinterprets && from.shape->byte_size() != output.shape->byte_size()) continue;
+    output = define({id, pair.output}, *output.shape, TracedValue::kUpdated, kWritePhase);
+    Reference before = define({id, pair.output}, reinterprets ? *from.shape : *output.shape,
                               TracedValue::kUpdated, kCopyPhase);
     copy({CopySite::kOperand, id, pair.operand, pair.operand_node}, from, before, id);
     trace_.must_alias.emplace_back(before.value, output.value);
     if (!reads_what_it_overwrites(module_, id, pair)) {
       before.is_consumed = true;
-      reference(inputs[pair.operand], pair.operand_node) = std::move(before);
+      reference(inputs[pair.operand], pair.operand_node) = before;
     }
   }
 }
@@ -175,9 +175,10 @@ void Tracer::update_in_place(InstructionId id, std::span<const InPlacePair> pair
 // size are ever put in one buffer, so results of other sizes do not count.
 bool Tracer::offer_buffer(InstructionId id, uint32_t operand, Reference& input,
                           std::span<const uint32_t> fresh_nodes, Range result) {
-  if (!input.value || input.view || input.shape != module_.operand(id, operand).shape) return false;
+  if (!input.value || input.view || *input.shape != module_.operand(id, operand).shape)
+    return false;
   bool all_may = true;
-  std::optional<std::vector<uint32_t>> reusing;
+  std::optional<Sharing::Nodes> reusing;
   for (const uint32_t node : fresh_nodes) {
     const ValueId output = reference(result, node).value;
     if (value(output).bytes != value(input.value).bytes) continue;
@@ -201,7 +202,7 @@ TraceStep& Tracer::add_step(TraceStep::Kind kind, InstructionId id) {
 Tracer::Range Tracer::new_references(const Shape& shape) {
   const auto begin = static_cast<uint32_t>(trace_.references.size());
   for (uint32_t node = 0; node < shape.node_count(); ++node) {
-    trace_.references.push_back({.shape = shape.subshape(node)});
+    trace_.references.push_back({.shape = &shape.subshape(node)});
   }
   return {begin, begin + shape.node_count()};
 }
@@ -224,14 +225,14 @@ Reference Tracer::define(Position position, const Shape& shape, TracedValue::Kin
                            .end = now(phase),
                            .content = id,
                            .end_without_views = now(phase)});
-  return {.value = id, .shape = shape};
+  return {.value = id, .shape = &shape};
 }
 
 Tracer::Range Tracer::define_all(InstructionId id, TracedValue::Kind kind, Phase phase) {
   const Range range = new_references(module_[id].shape);
   for (uint32_t node = 0; node < range.end - range.begin; ++node) {
     Reference& part = reference(range, node);
-    if (part.shape.is_array()) part = define({id, node}, part.shape, kind, phase);
+    if (part.shape->is_array()) part = define({id, node}, *part.shape, kind, phase);
   }
   return range;
 }
@@ -251,8 +252,8 @@ void Tracer::read(const Reference& reference, Phase phase, InstructionId reader)
 void Tracer::copy(CopySite site, Reference from, Reference to, InstructionId reader) {
   if (!from.value || !to.value) return;
   read(from, site.kind == CopySite::kWritten ? kWritePhase : kCopyPhase, reader);
-  if (!from.view && from.shape == to.shape) value(to.value).content = content(from.value);
-  trace_.copies.push_back({site, step(), std::move(from), std::move(to)});
+  if (!from.view && *from.shape == *to.shape) value(to.value).content = content(from.value);
+  trace_.copies.push_back({site, step(), from, to});
   trace_.steps.back().copies.end = trace_.copies.size();
 }
 

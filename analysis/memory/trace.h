@@ -54,7 +54,7 @@ struct Reference {
   ValueId value;
   InstructionId view;  // A slice that is marked in place, if it is only a part of the value.
   int64_t offset = 0;
-  Shape shape;  // As the bytes lie.
+  const Shape* shape = nullptr;  // As the bytes lie. It is the module's.
   // Of an operand: it is used up before any result is written, so a result may take its buffer.
   bool is_consumed = false;
 };
@@ -103,7 +103,15 @@ struct TraceStep {
   InstructionId unknown_loop;  // The outermost one around it whose count is not.
 };
 
+// It is valid until the module changes.
 struct Trace {
+  // An instruction, with the last step up to its end. Those that pass values on take none.
+  struct Finish {
+    InstructionId instruction;
+    uint32_t step = 0;
+    TraceStep::Range result;
+  };
+
   const TracedValue& operator[](ValueId id) const { return values[id.index]; }
   std::span<const Reference> at(TraceStep::Range range) const {
     return std::span(references).subspan(range.begin, range.end - range.begin);
@@ -119,8 +127,7 @@ struct Trace {
   std::vector<std::pair<ValueId, ValueId>> reuses;
   TraceStep::Range arguments, results;  // The entry's, node by node.
   std::vector<TraceStep::Range> constants;
-  // Each instruction, with the last step up to its end. Those that pass values on take none.
-  std::vector<std::pair<InstructionId, uint32_t>> finishes;
+  std::vector<Finish> finishes;
   std::vector<Position> unmatched_donors;
 };
 

@@ -18,6 +18,14 @@ constexpr size_t kMostExpansion = size_t{1} << 23;
 
 Trace Tracer::run() {
   const ComputationId entry = module_.entry();
+  // Room that is never touched costs nothing, and growing costs a copy.
+  const size_t expected = module_.instruction_count() + module_.instruction_count() / 4;
+  trace_.steps.reserve(expected);
+  trace_.values.reserve(expected);
+  trace_.finishes.reserve(expected);
+  trace_.reuses.reserve(expected);
+  trace_.references.reserve(3 * expected);
+  held_.reserve(module_.instruction_capacity());
   add_step(TraceStep::kPass, module_.first(entry));
   return_results(trace_body(entry, receive_arguments()));
   for (TracedValue& traced : trace_.values) {
@@ -50,7 +58,7 @@ std::vector<Tracer::Range> Tracer::receive_arguments() {
     const Reference given = node ? reference(held_[id], *node) : Reference{};
     if (!given.value || value(given.value).kind == TracedValue::kDonated) return;
     value(given.value).kind = TracedValue::kDonated;
-    const Reference own = define({id, *node}, given.shape, TracedValue::kResult, kCopyPhase);
+    const Reference own = define({id, *node}, *given.shape, TracedValue::kResult, kCopyPhase);
     copy({CopySite::kParameter, id, 0, *node}, given, own, id);
     reference(arguments[number], *node) = own;
   };
@@ -131,7 +139,7 @@ Tracer::Range Tracer::trace_body(ComputationId computation, std::span<const Rang
   }
   for (const InstructionId id : schedule_.get(computation)) {
     trace(id);
-    trace_.finishes.emplace_back(id, step());
+    trace_.finishes.push_back({id, step(), held_.get(id)});
   }
   --call_depth_;
   return held_[root];

@@ -7,7 +7,6 @@
 
 #include <cmath>
 
-#include "analysis/memory/plan.h"
 #include "daemon/reports/byte_sizes.h"
 
 namespace hlod {
@@ -33,10 +32,6 @@ std::optional<int64_t> parse_count(std::string text) {
 }
 
 }  // namespace
-
-int64_t to_amount(double number) {
-  return number < static_cast<double>(kMostBytes) ? std::llround(number) : kMostBytes;
-}
 
 std::string amount_text(int64_t amount, Quantity quantity) {
   return quantity == Quantity::kBytes ? size_text(amount) : count_text(amount);

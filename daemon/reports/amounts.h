@@ -6,12 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "analysis/cost/cost_sum.h"
+
 namespace hlod {
 
 enum class Quantity : uint8_t { kBytes, kCount };
-
-// Rounded, and no more than kMostBytes.
-int64_t to_amount(double number);
 
 std::string amount_text(int64_t amount, Quantity quantity);        // "1.50 MiB", "1.57 M"
 std::string exact_amount_text(int64_t amount, Quantity quantity);  // "1.50 MiB (1572864 bytes)"

@@ -36,79 +36,111 @@ bool moves_its_operand(const Module& module, const Instruction& instruction) {
          opcode == Opcode::kGetTupleElement || name_of(opcode).ends_with("-done");
 }
 
-// Whether any instruction has one of these fields in its metadata. Those lend to themselves.
-bool find_lenders(const Module& module, std::span<const std::string_view> fields,
-                  std::vector<InstructionId>& lenders) {
-  bool found = false;
+bool has_source(const Instruction& instruction) {
+  constexpr auto kFields = std::to_array<std::string_view>({"stack_frame_id=", "source_file="});
+  return has_any(instruction.attributes.text(Attr::kMetadata), kFields);
+}
+
+bool has_op_name(const Instruction& instruction) {
+  return instruction.attributes.text(Attr::kMetadata).find("op_name=") != std::string_view::npos;
+}
+
+bool any_instruction(const Module& module, bool (*has)(const Instruction&)) {
   for (const ComputationId computation : module.computations()) {
     for (const InstructionId id : module.instructions(computation)) {
-      if (!has_any(module[id].attributes.text(Attr::kMetadata), fields)) continue;
-      lenders[id.index] = id;
-      found = true;
+      if (has(module[id])) return true;
     }
   }
-  return found;
+  return false;
 }
 
 }  // namespace
 
-Attribution::Attribution(const Module& module)
-    : module_(module), lenders_(module.instruction_capacity()) {
-  constexpr auto kSource = std::to_array<std::string_view>({"stack_frame_id=", "source_file="});
-  constexpr auto kName = std::to_array<std::string_view>({"op_name="});
-  if (!find_lenders(module, kSource, lenders_) && !find_lenders(module, kName, lenders_)) return;
-  inherit_from_operands(/*only_moves=*/true);
-  inherit_from_users();
-  inherit_from_operands(/*only_moves=*/false);
+bool Attribution::lends(InstructionId id) const {
+  return has_source(module_[id]) || (fields_ == Fields::kName && has_op_name(module_[id]));
 }
 
-void Attribution::inherit_from_operands(bool only_moves) {
-  for (const ComputationId computation : module_.computations()) {
-    for (const InstructionId id : module_.instructions(computation)) {
-      const Instruction& instruction = module_[id];
-      InstructionId& lender = lenders_[id.index];
-      // A tuple's operands have nothing to do with each other.
-      if (lender || instruction.opcode == Opcode::kTuple) continue;
-      if (instruction.opcode == Opcode::kFusion) {
-        const InstructionId root = module_[instruction.callees[0]].root;
-        const bool has_several =
-            module_[root].opcode == Opcode::kTuple && !module_[root].operands.empty();
-        lender = lenders_[(has_several ? module_[root].operands[0] : root).index];
-      }
-      if (only_moves && !moves_its_operand(module_, instruction)) continue;
-      for (const InstructionId operand : instruction.operands) {
-        if (!lender) lender = lenders_[operand.index];
-      }
+// In the order in which they count: the first that has a lender decides.
+std::vector<Attribution::Question> Attribution::questions_behind(Question question) const {
+  const auto [id, round] = question;
+  const Instruction& instruction = module_[id];
+  const ComputationId parent = module_.parent(id);
+  std::vector<Question> questions;
+  if (round == kOfUsers) questions.emplace_back(id, kOfMovedOperand);
+  if (round == kOfOperands) questions.emplace_back(id, kOfUsers);
+
+  if (round == kOfUsers || round == kOfCallers) {
+    const ptrdiff_t first = std::ssize(questions);
+    for (const Use use : round == kOfUsers ? module_.uses(id) : module_.callers(parent)) {
+      questions.emplace_back(use.user, kOfUsers);
+    }
+    std::sort(questions.begin() + first, questions.end(),
+              [&](Question a, Question b) { return module_.precedes(a.first, b.first); });
+    if (round == kOfUsers) questions.emplace_back(module_.first(parent), kOfCallers);
+    return questions;
+  }
+  // A tuple's operands have nothing to do with each other.
+  if (instruction.opcode == Opcode::kTuple) return questions;
+  if (instruction.opcode == Opcode::kFusion) {
+    const InstructionId root = module_[instruction.callees[0]].root;
+    const bool has_several =
+        module_[root].opcode == Opcode::kTuple && !module_[root].operands.empty();
+    questions.emplace_back(has_several ? module_[root].operands[0] : root, round);
+  }
+  if (round == kOfOperands || moves_its_operand(module_, instruction)) {
+    for (const InstructionId operand : instruction.operands) questions.emplace_back(operand, round);
+  }
+  return questions;
+}
+
+// With a stack of its own, since a chain without metadata may be of any length.
+InstructionId Attribution::lender_of(InstructionId id) {
+  if (has_source(module_[id])) return id;
+  if (!fields_) {
+    fields_ = any_instruction(module_, has_source)    ? Fields::kSource
+              : any_instruction(module_, has_op_name) ? Fields::kName
+                                                      : Fields::kNone;
+  }
+  if (fields_ == Fields::kNone) return {};
+
+  struct Frame {
+    Question question;
+    std::vector<Question> behind;
+    size_t next = 0;
+  };
+  std::vector<Frame> stack;
+  InstructionId lender;
+  const auto ask = [&](Question question) {
+    const InstructionId of = question.first;
+    if (question.second != kOfCallers) {
+      if (lends(of)) return void(lender = of);
+      if (module_[of].opcode == Opcode::kParameter && module_.parent(of) == module_.entry()) return;
+    }
+    if (const auto known = lenders_.find(question); known != lenders_.end()) {
+      return void(lender = known->second);
+    }
+    stack.push_back({question, questions_behind(question)});
+  };
+  for (ask({id, kOfOperands}); !stack.empty();) {
+    Frame& frame = stack.back();
+    if (lender || frame.next == frame.behind.size()) {
+      lenders_[frame.question] = lender;
+      stack.pop_back();
+    } else {
+      ask(frame.behind[frame.next++]);
     }
   }
+  return lender;
 }
 
-// Backwards, so that users and callers come first, and the earliest of them has the last word.
-void Attribution::inherit_from_users() {
-  std::vector<InstructionId> of_user(lenders_.size()), of_caller(module_.computation_capacity());
-  for (ComputationId computation = module_.last_computation(); computation;
-       computation = module_.previous(computation)) {
-    for (InstructionId id = module_.last(computation); id; id = module_.previous(id)) {
-      const Instruction& instruction = module_[id];
-      if (instruction.opcode == Opcode::kParameter && computation == module_.entry()) continue;
-      InstructionId& lender = lenders_[id.index];
-      if (!lender) lender = of_user[id.index];
-      if (!lender) lender = of_caller[computation.index];
-      if (!lender) continue;
-      for (const InstructionId operand : instruction.operands) of_user[operand.index] = lender;
-      for (const ComputationId callee : instruction.callees) of_caller[callee.index] = lender;
-    }
-  }
-}
-
-std::string Attribution::op_name_of(InstructionId id) const {
+std::string Attribution::op_name_of(InstructionId id) {
   std::string own = op_name(module_[id]);
-  const InstructionId lender = lenders_[id.index];
-  return own.empty() && lender ? op_name(module_[lender]) : own;
+  const InstructionId lender = own.empty() ? lender_of(id) : InstructionId{};
+  return lender ? op_name(module_[lender]) : own;
 }
 
 const std::optional<SourceFrame>& Attribution::source_of(InstructionId id) {
-  const InstructionId lender = lenders_[id.index];
+  const InstructionId lender = lender_of(id);
   const auto [found, is_new] = sources_.try_emplace(
       std::string(lender ? module_[lender].attributes.text(Attr::kMetadata) : ""));
   if (is_new && lender) found->second = users_frame(source_stack(module_, lender));

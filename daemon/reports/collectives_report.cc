@@ -23,7 +23,7 @@ class CollectivesReport final : public Report {
  public:
   CollectivesReport(const ReportKind& kind, Subject& subject, const ReportOptions& options)
       : Report(kind, subject, options),
-        collectives_(find_collectives(subject.module(), options.assumed_trips)) {
+        collectives_(kept<CollectiveFinder>(subject.unit(), options.assumed_trips)->find()) {
     for (const Collective& collective : collectives_) {
       total_ = add_bytes(total_, bytes_received(collective));
       if (collective.unknown_loop)

@@ -2,13 +2,14 @@
 #include <absl/strings/str_cat.h>
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "analysis/memory/copies.h"
+#include "analysis/memory/copy_keeper.h"
 #include "daemon/reports/baseline.h"
 #include "daemon/reports/byte_sizes.h"
 #include "daemon/reports/groups.h"
@@ -19,15 +20,12 @@ namespace {
 
 int64_t bytes_moved(const Copy& copy) { return to_amount(copy.total_bytes()); }
 
-std::vector<Copy> copies_of(Unit& unit, std::optional<int64_t> assumed_trips) {
-  const auto find = [&] { return find_copies(unit.analyses(), assumed_trips); };
-  return assumed_trips ? find() : remembered<std::vector<Copy>>(unit, find);
-}
-
 class CopiesReport final : public Report {
  public:
   CopiesReport(const ReportKind& kind, Subject& subject, const ReportOptions& options)
-      : Report(kind, subject, options), copies_(copies_of(subject.unit(), options.assumed_trips)) {
+      : Report(kind, subject, options),
+        keeper_(kept<CopyKeeper>(subject.unit(), options.assumed_trips)),
+        copies_(keeper_->copies(subject.unit().analyses())) {
     for (const Copy& copy : copies_) {
       total_ = add_bytes(total_, bytes_moved(copy));
       if (!copy.executions_known)
@@ -109,7 +107,8 @@ class CopiesReport final : public Report {
     return row;
   }
 
-  const std::vector<Copy> copies_;
+  const std::shared_ptr<CopyKeeper> keeper_;
+  const std::vector<Copy>& copies_;
   int64_t total_ = 0, in_unknown_loops_ = 0;
 };
 

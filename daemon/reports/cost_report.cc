@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,32 +22,10 @@
 namespace hlod {
 namespace {
 
-// In the order in which they rank groups.
-enum CostField : uint8_t {
-  kTotalFlops,
-  kTotalBytes,
-  kTotalTranscendentals,
-  kFlops,
-  kBytes,
-  kTranscendentals
-};
+// By CostField.
 constexpr auto kCostFields =
     std::to_array<const char*>({"total_flops", "total_bytes_accessed", "total_transcendentals",
                                 "flops", "bytes_accessed", "transcendentals"});
-using CostAmounts = std::array<int64_t, kCostFields.size()>;
-
-CostAmounts amounts_of(const ModuleCost::Share& share) {
-  return {to_amount(share.total.flops),
-          to_amount(share.total.bytes),
-          to_amount(share.total.transcendentals),
-          to_amount(share.once.flops),
-          to_amount(share.once.bytes),
-          to_amount(share.once.transcendentals)};
-}
-
-void add_amounts(CostAmounts& sum, const CostAmounts& more) {
-  for (size_t i = 0; i < sum.size(); ++i) sum[i] = add_bytes(sum[i], more[i]);
-}
 
 double intensity(int64_t flops, int64_t bytes) {
   return bytes == 0 ? 0 : static_cast<double>(flops) / static_cast<double>(bytes);
@@ -60,12 +39,15 @@ std::string work_text(int64_t flops, int64_t bytes) {
 class CostReport final : public Report {
  public:
   CostReport(const ReportKind& kind, Subject& subject, const ReportOptions& options)
-      : Report(kind, subject, options), cost_(subject.module(), options.assumed_trips) {
-    add_up_steps();
-    for (const InstructionId id : cost_.executions().callers()) {
-      if (cost_.executions().is_unknown(id) && executions_of(id) > 0) unknown_loops_.push_back(id);
+      : Report(kind, subject, options),
+        cost_(kept<ModuleCost>(subject.unit(), options.assumed_trips)) {
+    cost_->update();
+    totals_ = cost_->totals();
+    uncounted_ = cost_->uncounted();
+    for (const InstructionId id : cost_->executions().loops()) {
+      if (cost_->executions().is_unknown(id) && executions_of(id) > 0) unknown_loops_.push_back(id);
     }
-    for (const InstructionId id : cost_.uncounted()) {
+    for (const InstructionId id : uncounted_) {
       uncounted_bytes_ = add_bytes(uncounted_bytes_, uncounted_bytes_of(id));
     }
   }
@@ -81,7 +63,7 @@ class CostReport final : public Report {
       listing.push_back(steps_section("Most FLOPs:", kTotalFlops, Quantity::kCount));
       listing.push_back(steps_section("Most bytes accessed:", kTotalBytes, Quantity::kBytes));
     }
-    listing.push_back(omissions_section("Not counted:", cost_.uncounted()));
+    listing.push_back(omissions_section("Not counted:", uncounted_));
     listing.push_back(omissions_section(
         "Counted once, since their trip counts are unknown; --assume-trips gives one:",
         unknown_loops_));
@@ -94,8 +76,8 @@ class CostReport final : public Report {
     const CostField which = field == "total_flops" ? kTotalFlops : kTotalBytes;
     Measurement measurement{.amount = totals_[which], .in_unknown_loops = in_unknown_loops(which)};
     if (!unknown_loops_.empty()) measurement.unknown_loop = subject().mention(unknown_loops_[0]);
-    if (!cost_.uncounted().empty() && !options().arguments.has("--allow-uncounted")) {
-      const InstructionId first = cost_.uncounted()[0];
+    if (!uncounted_.empty() && !options().arguments.has("--allow-uncounted")) {
+      const InstructionId first = uncounted_[0];
       measurement.omission =
           absl::StrCat("the cost of ", subject().mention(first), ", ", what_is(first),
                        ", is unknown; `hlod cost --allow-uncounted` leaves it out");
@@ -113,47 +95,21 @@ class CostReport final : public Report {
     CostAmounts amounts{};
   };
 
-  InstructionId outermost_fusion(InstructionId id) const {
-    for (;;) {
-      const auto callers = module().callers(module().parent(id));
-      if (callers.size() != 1 || module()[callers[0].user].opcode != Opcode::kFusion) return id;
-      id = callers[0].user;
-    }
-  }
-
-  void add_up_steps() {
-    std::vector<uint32_t> number(module().instruction_capacity());  // In `steps_`, from one.
-    for (const ModuleCost::Share& share : cost_.shares()) {
-      const InstructionId id = outermost_fusion(share.instruction);
-      if (number[id.index] == 0) {
-        steps_.push_back({id});
-        number[id.index] = steps_.size();
-      }
-      const CostAmounts amounts = amounts_of(share);
-      add_amounts(steps_[number[id.index] - 1].amounts, amounts);
-      add_amounts(totals_, amounts);
-    }
-  }
-
   // The first `--top`, without those that have none of it.
   std::vector<Step> costliest(CostField field) const {
-    std::vector<std::pair<int64_t, size_t>> ranks;
-    for (size_t i = 0; i < steps_.size(); ++i) {
-      if (steps_[i].amounts[field] > 0) ranks.emplace_back(-steps_[i].amounts[field], i);
-    }
-    const auto end = ranks.begin() + static_cast<ptrdiff_t>(std::min(options().top, ranks.size()));
-    std::partial_sort(ranks.begin(), end, ranks.end());
     std::vector<Step> steps;
-    for (auto rank = ranks.begin(); rank != end; ++rank) steps.push_back(steps_[rank->second]);
+    for (const InstructionId id : cost_->costliest(field, options().top)) {
+      steps.push_back({id, cost_->of_step(id)});
+    }
     return steps;
   }
 
   double executions_of(InstructionId id) const {
-    return cost_.executions().of(module().parent(id));
+    return cost_->executions().of(module().parent(id));
   }
   int64_t in_unknown_loops(CostField field) const {
-    return to_amount(field == kTotalFlops ? cost_.in_unknown_loops().flops
-                                          : cost_.in_unknown_loops().bytes);
+    return to_amount(field == kTotalFlops ? cost_->in_unknown_loops().flops
+                                          : cost_->in_unknown_loops().bytes);
   }
 
   // The size of its operands and results is all that shows whether such a call has grown.
@@ -164,7 +120,7 @@ class CostReport final : public Report {
 
   Measurement measure_uncounted() const {
     Measurement measurement{.amount = uncounted_bytes_};
-    for (const InstructionId id : cost_.uncounted()) {
+    for (const InstructionId id : uncounted_) {
       measurement.parts.push_back(part_at(subject().site_of(id), uncounted_bytes_of(id)));
     }
     return measurement;
@@ -177,8 +133,12 @@ class CostReport final : public Report {
 
   Groups groups() const {
     Groups groups(subject(), options().by, {kCostFields.begin(), kCostFields.end()});
-    for (const ModuleCost::Share& share : cost_.shares())
-      groups.add(share.instruction, amounts_of(share));
+    for (const ComputationId computation : module().computations()) {
+      for (const InstructionId id : module().instructions(computation)) {
+        const CostAmounts share = cost_->share(id);
+        if (share != CostAmounts{}) groups.add(id, share);
+      }
+    }
     return groups;
   }
 
@@ -199,7 +159,7 @@ class CostReport final : public Report {
     }
     Json::Array loops, uncounted;
     for (const InstructionId id : unknown_loops_) loops.push_back(subject().site_of(id).json());
-    for (const InstructionId id : cost_.uncounted()) {
+    for (const InstructionId id : uncounted_) {
       uncounted.emplace_back(subject().site_of(id).json())
           .set("target", what_is(id))
           .set("bytes", uncounted_bytes_of(id));
@@ -267,10 +227,9 @@ class CostReport final : public Report {
     return section;
   }
 
-  const ModuleCost cost_;
+  const std::shared_ptr<ModuleCost> cost_;
   CostAmounts totals_{};
-  std::vector<Step> steps_;
-  std::vector<InstructionId> unknown_loops_;
+  std::vector<InstructionId> unknown_loops_, uncounted_;
   int64_t uncounted_bytes_ = 0;
 };
 

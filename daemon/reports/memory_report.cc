@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +16,7 @@
 #include "daemon/reports/memory_baseline.h"
 #include "daemon/reports/memory_layout.h"
 #include "daemon/reports/memory_page.h"
+#include "daemon/reports/peak.h"
 #include "daemon/reports/report.h"
 #include "daemon/reports/values.h"
 
@@ -25,6 +27,8 @@ const char* why_unused(const UnusedDonation& donation) {
   return donation.is_read ? "no free output has its size" : "the program never reads it";
 }
 
+const char* source_of(const MemoryPlan& plan) { return plan.is_from_xla ? "xla" : "estimate"; }
+
 class MemoryReport final : public Report {
  public:
   using Report::Report;
@@ -32,7 +36,7 @@ class MemoryReport final : public Report {
   Listing listing() const override {
     Listing listing = {totals_section()};
     if (profile_.spaces.size() > 1) listing.push_back(spaces_section(profile_));
-    if (!plan_.steps.empty()) listing.push_back(peak_section());
+    if (!plan_.steps.empty()) listing.push_back(peak_.section());
     if (!padding_.empty()) listing.push_back(padding_section(subject(), padding_, options().top));
     if (!plan_.unused_donations.empty()) listing.push_back(donations_section());
     return listing;
@@ -44,10 +48,10 @@ class MemoryReport final : public Report {
   Measurement measure(std::string_view field) const override {
     const bool is_of_temporaries = field == "temporary_bytes";
     Measurement measurement{.amount = is_of_temporaries       ? profile_.temporary_bytes
-                                      : field == "peak_bytes" ? peak_bytes()
+                                      : field == "peak_bytes" ? peak_.bytes()
                                                               : profile_.total_bytes,
                             .doubt = warning(),
-                            .source = source()};
+                            .source = source_of(plan_)};
     for (const Occupant& occupant : profile_.at_peak) {
       const PlannedBuffer& buffer = plan_.buffers[occupant.buffer];
       if (is_of_temporaries && !plan_.allocations[buffer.allocation].is_arena) continue;
@@ -61,14 +65,8 @@ class MemoryReport final : public Report {
  private:
   using Occupant = MemoryProfile::Occupant;
 
-  const char* source() const { return plan_.is_from_xla ? "xla" : "estimate"; }
-  // Without a step, as where the entry returns a parameter, everything is alive at once.
-  int64_t peak_bytes() const {
-    return plan_.steps.empty() ? profile_.total_bytes : profile_.peak_bytes;
-  }
-
   void add_fields(Json& json) const override {
-    json.set("source", source())
+    json.set("source", source_of(plan_))
         .set("temporary_bytes", profile_.temporary_bytes)
         .set("argument_bytes", profile_.argument_bytes)
         .set("output_bytes", profile_.output_bytes)
@@ -76,40 +74,15 @@ class MemoryReport final : public Report {
         .set("constant_bytes", profile_.constant_bytes)
         .set("total_bytes", profile_.total_bytes)
         .set("lower_bound_bytes", profile_.lower_bound_bytes)
-        .set("peak_bytes", peak_bytes())
+        .set("peak_bytes", peak_.bytes())
         .set("padding_bytes", padding_bytes(padding_))
-        .set("spaces", spaces_json(profile_))
-        .set("steps", plan_.steps.size());
-    if (!plan_.steps.empty()) json.set("peak", peak_json());
-    if (is_grouped()) json.set("groups", groups().json());
+        .set("spaces", spaces_json(profile_));
+    peak_.add_fields(json);
     json.set("padding", padding_json(subject(), padding_));
     json.set("unused_donations", donations_json());
     if (options().lists_buffers) {
       json.set("allocations", allocations_json()).set("buffers", buffers_json());
     }
-  }
-
-  Groups groups() const {
-    Groups groups(subject(), options().by, {"bytes"});
-    for (const auto& [buffer, lifetime] : profile_.at_peak) {
-      groups.add(lifetime.value.instruction, plan_.buffers[buffer].bytes);
-    }
-    return groups;
-  }
-
-  Json peak_json() const {
-    Json::Array alive;
-    for (const auto& [index, lifetime] : profile_.at_peak) {
-      const PlannedBuffer& buffer = plan_.buffers[index];
-      alive.emplace_back(ValueSite(subject(), lifetime.value).json())
-          .set("bytes", buffer.bytes)
-          .set("kind", kind_of(plan_.allocations[buffer.allocation]))
-          .set("allocation", plan_.allocations[buffer.allocation].number)
-          .set("offset", buffer.offset);
-    }
-    Json peak = subject().site_of(plan_.steps[profile_.peak_step]).json();
-    peak.set("step", profile_.peak_step).set("buffers", std::move(alive));
-    return peak;
   }
 
   Json donations_json() const {
@@ -171,28 +144,6 @@ class MemoryReport final : public Report {
              row("constants", profile_.constant_bytes), row("in all", profile_.total_bytes)}};
   }
 
-  Section peak_section() const {
-    const Site at = subject().site_of(plan_.steps[profile_.peak_step]);
-    const auto bytes_of = [&](const Occupant& occupant) {
-      return plan_.buffers[occupant.buffer].bytes;
-    };
-    const auto describe = [&](const Occupant& occupant) {
-      const PlannedBuffer& buffer = plan_.buffers[occupant.buffer];
-      const ValueSite held(subject(), occupant.lifetime.value);
-      return Section::Row{
-          .text = absl::StrCat(held.value, "  ", held.shape, "  line ", held.site.line, ", ",
-                               kind_of(plan_.allocations[buffer.allocation]), " allocation ",
-                               plan_.allocations[buffer.allocation].number, " at offset ",
-                               buffer.offset),
-          .notes = subject().notes_on(held.site)};
-    };
-    return {absl::StrCat("Peak: ", size_text(profile_.peak_bytes), " alive at ", at.text(), " in ",
-                         at.computation, ", step ", profile_.peak_step, " of ", plan_.steps.size()),
-            is_grouped()
-                ? groups().section(options().top, Quantity::kBytes).rows
-                : top_rows(profile_.at_peak, options().top, Quantity::kBytes, bytes_of, describe)};
-  }
-
   Section donations_section() const {
     Section section{"Donated but unused:"};
     for (const UnusedDonation& donation : plan_.unused_donations) {
@@ -207,7 +158,39 @@ class MemoryReport final : public Report {
   const MemoryPlan& plan_ = subject().plan().plan;
   const MemoryProfile profile_ = profile_of(plan_);
   const std::vector<Padding> padding_ = padding_at_peak(module(), profile_);
+  const PeakView peak_{subject(), plan_, profile_, options(), PeakView::kAllWithPlaces};
 };
+
+// With --peak-only, for which nothing is packed.
+class PeakReport final : public Report {
+ public:
+  PeakReport(const ReportKind& kind, Subject& subject, const ReportOptions& options)
+      : Report(kind, subject, options), memory_(kind) {}
+
+  Listing listing() const override { return {peak_.section()}; }
+  std::string warning() const override { return chosen_.rejection; }
+  // Gates are those of the whole report.
+  Measurement measure(std::string_view field) const override {
+    return MemoryReport(memory_, subject(), options()).measure(field);
+  }
+
+ private:
+  void add_fields(Json& json) const override {
+    json.set("source", source_of(chosen_.plan)).set("peak_bytes", peak_.bytes());
+    peak_.add_fields(json);
+  }
+
+  const ReportKind& memory_;
+  const ChosenPlan& chosen_ = subject().plan(Packing::kNotNeeded);
+  const PeakView peak_{subject(), chosen_.plan, subject().peak(), options(),
+                       PeakView::kLargestBuffers};
+};
+
+std::unique_ptr<Report> make_memory_report(const ReportKind& kind, Subject& subject,
+                                           const ReportOptions& options) {
+  return options.arguments.has("--peak-only") ? make_report<PeakReport>(kind, subject, options)
+                                              : make_report<MemoryReport>(kind, subject, options);
+}
 
 }  // namespace
 
@@ -216,7 +199,9 @@ ReportKind memory_report() {
           .summary = "Plan the buffers, and show the peak and what is alive there",
           .examples = {"hlod memory model.hlo", "hlod memory model.hlo --html -o memory.html",
                        "hlod memory model.hlo --max-peak 1.5GiB"},
-          .options = {by_option()},
+          .options = {by_option(),
+                      {.name = "--peak-only",
+                       .help = "Show only the peak and its largest buffers, which is quicker"}},
           .gates = {{.field = "peak_bytes",
                      .label = "the peak",
                      .option = "--max-peak",
@@ -228,7 +213,7 @@ ReportKind memory_report() {
                      .parts_path = {"peak", "buffers"},
                      .part_field = "bytes"}},
           .upgrade_baseline = upgrade_memory_baseline,
-          .make = make_report<MemoryReport>};
+          .make = make_memory_report};
 }
 
 }  // namespace hlod

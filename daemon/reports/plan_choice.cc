@@ -4,16 +4,11 @@
 #include <utility>
 
 #include "analysis/memory/xla_assignment.h"
-#include "daemon/reports/subject.h"
 #include "support/error.h"
 #include "support/io/compression.h"
 
 namespace hlod {
 namespace {
-
-const MemoryPlan& estimated_plan(Unit& unit) {
-  return remembered<MemoryPlan>(unit, [&] { return plan_memory(unit.analyses()); });
-}
 
 std::string unpacked(const std::string& bytes) {
   return is_compressed(bytes) ? decompress(bytes) : bytes;
@@ -54,16 +49,19 @@ std::optional<AssignmentText> assignment_beside(
 }
 
 ChosenPlan choose_plan(Unit& unit, const std::optional<AssignmentText>& text) {
-  ChosenPlan chosen{estimated_plan(unit)};
+  const MemoryPlan& estimate = estimate_of(unit).plan(unit.analyses());
   try {
-    if (std::optional<MemoryPlan> theirs = xla_plan(unit, text)) {
-      theirs->unused_donations = std::move(chosen.plan.unused_donations);
-      chosen.plan = std::move(*theirs);
-    }
+    std::optional<MemoryPlan> theirs = xla_plan(unit, text);
+    if (!theirs) return {estimate};
+    theirs->unused_donations = estimate.unused_donations;
+    auto owned = std::make_unique<const MemoryPlan>(std::move(*theirs));
+    const MemoryPlan& plan = *owned;
+    return {plan, "", std::move(owned)};
   } catch (const Error& error) {
-    chosen.rejection = std::string("XLA's buffer assignment cannot be used: ") + error.what();
+    return {estimate, std::string("XLA's buffer assignment cannot be used: ") + error.what()};
   }
-  return chosen;
 }
+
+PlanKeeper& estimate_of(Unit& unit) { return unit.attachments().get<PlanKeeper>(unit.module()); }
 
 }  // namespace hlod

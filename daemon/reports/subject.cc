@@ -47,13 +47,23 @@ std::string Site::origin() const {
 
 Subject::Subject(Unit& unit, Files files) : unit_(unit), files_(std::move(files)) {}
 
-const ChosenPlan& Subject::plan() {
+const ChosenPlan& Subject::plan(Packing packing) {
   if (!plan_) {
     std::optional<AssignmentText> assignment = files_.assignment;
     if (!assignment && files_.path) assignment = assignment_beside(*files_.path, files_.read);
-    plan_ = choose_plan(unit_, assignment);
+    plan_.emplace(choose_plan(unit_, assignment));
+  }
+  if (packing == Packing::kNeeded && !plan_->plan.is_packed) {
+    estimate_of(unit_).packed_plan(unit_.analyses());
   }
   return *plan_;
+}
+
+const MemoryPeak& Subject::peak() {
+  const ChosenPlan& chosen = plan(Packing::kNotNeeded);
+  if (!chosen.xla) return estimate_of(unit_).peak(unit_.analyses());
+  if (!xla_peak_) xla_peak_ = peak_of(chosen.plan);
+  return *xla_peak_;
 }
 
 Attribution& Subject::attribution() {

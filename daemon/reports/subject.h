@@ -2,16 +2,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "daemon/reports/attribution.h"
 #include "daemon/reports/plan_choice.h"
 #include "daemon/workspace/unit.h"
-#include "ir/core/remembered.h"
 #include "protocol/json.h"
 
 namespace hlod {
@@ -31,6 +33,8 @@ struct Site {
   std::string origin() const;  // The op_name and "model.py:12", where it has them.
 };
 
+enum class Packing : uint8_t { kNeeded, kNotNeeded };
+
 // The module has no errors that its reports depend on, and does not change while this lasts.
 // Several reports may share one. Each part is made when it is first needed.
 class Subject {
@@ -47,7 +51,8 @@ class Subject {
 
   Unit& unit() const { return unit_; }
   const Module& module() const { return unit_.module(); }
-  const ChosenPlan& plan();
+  const ChosenPlan& plan(Packing packing = Packing::kNeeded);
+  const MemoryPeak& peak();  // Of that plan.
 
   Attribution& attribution();
   size_t line_of(InstructionId id) const;
@@ -62,14 +67,26 @@ class Subject {
   Unit& unit_;
   const Files files_;
   std::optional<ChosenPlan> plan_;
+  std::optional<MemoryPeak> xla_peak_;
   std::optional<Attribution> attribution_;
   std::map<std::string, std::vector<std::string>> source_lines_;
 };
 
-// A result about the whole module, which the unit keeps until that changes: one for each type.
-template <typename Result>
-const Result& remembered(Unit& unit, auto make) {
-  return unit.attachments().get<Remembered<Result>>(unit.module()).get(make);
+// An analysis that follows the module's changes. The unit keeps the one that assumes no trip count,
+// and the one for the count that was assumed last.
+template <typename Analysis>
+std::shared_ptr<Analysis> kept(Unit& unit, std::optional<int64_t> assumed_trips) {
+  struct Slots {
+    std::shared_ptr<Analysis> plain, assuming;
+    std::optional<int64_t> trips;
+  };
+  Slots& slots = unit.attachments().get<Slots>();
+  if (assumed_trips && std::exchange(slots.trips, assumed_trips) != assumed_trips) {
+    slots.assuming.reset();
+  }
+  std::shared_ptr<Analysis>& slot = assumed_trips ? slots.assuming : slots.plain;
+  if (!slot) slot = std::make_shared<Analysis>(unit.module(), assumed_trips);
+  return slot;
 }
 
 }  // namespace hlod
