@@ -15,6 +15,7 @@ import editing
 import evaluation
 import elision
 import package
+import keeping
 import passes
 import protobufs
 import reporting
@@ -39,6 +40,9 @@ BENCHMARKS = {
         whole_module.printing,
         whole_module.scaling,
         reporting.reports,
+        reporting.memory_beside_check,
+        keeping.kept_reports,
+        keeping.marks,
         comparing.diff,
         passes.passes,
         passes.rerun,
