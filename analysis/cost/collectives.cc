@@ -127,11 +127,6 @@ void CollectiveFinder::add_overlaps(std::vector<Collective>& collectives) {
   }
 }
 
-std::vector<Collective> find_collectives(const Module& module,
-                                         std::optional<int64_t> assumed_trips) {
-  return CollectiveFinder(module, assumed_trips).find();
-}
-
 // The partitioner removes the user's mesh and the calls that mark shardings.
 bool awaits_partitioning(const Module& module) {
   const ModuleHeader& header = module.header();

@@ -49,10 +49,6 @@ class CollectiveFinder {
   std::optional<ModuleCost> cost_;  // Once there is an overlap.
 };
 
-// The same, for asking once.
-std::vector<Collective> find_collectives(const Module& module,
-                                         std::optional<int64_t> assumed_trips);
-
 // Whether XLA has still to split the module among devices, which adds collectives.
 bool awaits_partitioning(const Module& module);
 

@@ -48,7 +48,7 @@ class Merges::Solver {
     return mark >= kCleared ? &region_[mark - kCleared] : nullptr;
   }
 
-  // A merge of two definitions is needed whatever else changes, and shields what lies behind it.
+  // A merge of two definitions is needed whatever else changes, so the search stops at it.
   bool stays_needed(Slot merge) const {
     if (merges_.changed_kind_.contains(merge) || merges_.value(merge) != merge) return false;
     Slot first;

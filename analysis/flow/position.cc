@@ -2,45 +2,21 @@
 
 #include <algorithm>
 #include <tuple>
+#include "support/sort_by_key.h"
 
 namespace hlod {
 
 // In one allocation: a buffer may list thousands.
 std::string position_text(const Module& module, Position position) {
-  constexpr size_t kUsualIndexBytes = 8;
   const Instruction& instruction = module[position.instruction];
-  std::string text;
-  text.reserve(instruction.name.view().size() + kUsualIndexBytes);
-  text.append(instruction.name.view()) += '{';
-  const Shape* shape = &instruction.shape;
-  for (uint32_t node = position.node; node > 0;) {
-    const int64_t element = shape->element_containing(node);
-    if (node != position.node) text += ',';
-    text += std::to_string(element);
-    node -= shape->element_node(element);
-    shape = &shape->element(element);
-  }
-  text += '}';
-  return text;
+  return instruction.name.str() + index_text(instruction.shape.index_of(position.node));
 }
 
 void sort_positions(const Module& module, std::vector<Position>& positions) {
-  if (positions.size() < 2) return;
-  struct Placed {
-    uint64_t computation, instruction;
-    Position position;
-  };
-  std::vector<Placed> placed;
-  placed.reserve(positions.size());
-  for (const Position position : positions) {
+  sort_by_key(positions, [&](Position position) {
     const InstructionId id = position.instruction;
-    placed.push_back({module.order(module.parent(id)), module.order(id), position});
-  }
-  std::ranges::sort(placed, [](const Placed& a, const Placed& b) {
-    return std::tie(a.computation, a.instruction, a.position.node) <
-           std::tie(b.computation, b.instruction, b.position.node);
+    return std::tuple(module.order(module.parent(id)), module.order(id), position.node);
   });
-  std::ranges::transform(placed, positions.begin(), &Placed::position);
 }
 
 Part Part::at(const Module& module, Position position) {

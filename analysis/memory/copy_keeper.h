@@ -31,14 +31,14 @@ class CopyKeeper {
 
  private:
   // Of an instruction.
-  struct Stake {
+  struct Relevance {
     bool is_known = false;  // It was traced, or has been seen to touch nothing contested.
     bool holds_contested = false;
-    bool needs_its_turn = false;
+    bool is_ordered_access = false;
   };
 
   void trace(const Analyses& analyses);
-  void note_stakes(const Trace& trace);
+  void note_relevance(const Trace& trace);
   bool outlasts(const Analyses& analyses, const TraceWatch::Difference& difference);
   std::optional<std::vector<InstructionId>> turns_in(const Schedule& schedule) const;
 
@@ -46,7 +46,7 @@ class CopyKeeper {
   const std::optional<int64_t> assumed_trips_;
   TraceWatch watch_;
   std::optional<std::vector<Copy>> copies_;
-  SideTable<InstructionId, Stake> stakes_;
+  SideTable<InstructionId, Relevance> relevance_;
   std::optional<std::vector<InstructionId>> turns_;
   Work work_;
 };

@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+#include "support/sort_by_key.h"
 
 namespace hlod {
 namespace {
@@ -21,17 +22,8 @@ int64_t aligned(int64_t bytes) {
   return (bytes + kBufferAlignment - 1) / kBufferAlignment * kBufferAlignment;
 }
 
-// Fetches each key once, since a large plan's buffers do not fit in the processor's cache.
-void sort_by(const MemoryPlan& plan, std::vector<uint32_t>& buffers, auto key) {
-  std::vector<std::pair<int64_t, uint32_t>> keyed;
-  keyed.reserve(buffers.size());
-  for (const uint32_t i : buffers) keyed.emplace_back(key(plan.buffers[i]), i);
-  std::ranges::stable_sort(keyed, {}, &std::pair<int64_t, uint32_t>::first);
-  std::ranges::transform(keyed, buffers.begin(), &std::pair<int64_t, uint32_t>::second);
-}
-
 void sort_largest_first(const MemoryPlan& plan, std::vector<uint32_t>& buffers) {
-  sort_by(plan, buffers, [](const PlannedBuffer& buffer) { return -buffer.bytes; });
+  sort_by_key(buffers, [&](uint32_t i) { return -plan.buffers[i].bytes; });
 }
 
 // Times when allocations are idle. Finds in logarithmic time one that covers a lifetime.
@@ -156,8 +148,7 @@ class Heap {
 
 // Allocates and frees in the order of time. Looser, but it scales.
 int64_t place_by_time(MemoryPlan& plan, std::vector<uint32_t> buffers) {
-  sort_by(plan, buffers,
-          [](const PlannedBuffer& buffer) { return buffer.lifetimes.front().begin; });
+  sort_by_key(buffers, [&](uint32_t i) { return plan.buffers[i].lifetimes.front().begin; });
   using Death = std::pair<uint32_t, uint32_t>;
   std::priority_queue<Death, std::vector<Death>, std::greater<>> deaths;
   Heap heap;

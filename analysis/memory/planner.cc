@@ -52,7 +52,10 @@ ExecutablePlan assign_buffers(const Analyses& analyses, const Schedule& schedule
     PlannedBuffer& buffer = plan.buffers.emplace_back();
     coalescer.intervals(id).for_each([&](const Interval& interval) {
       buffer.bytes = std::max(buffer.bytes, trace[interval.first].bytes);
-      buffer.add({step_at(interval.begin), step_at(interval.end), trace[interval.first].position});
+      // What a loop only carries keeps the name of the instruction that made it.
+      const ValueId content = trace[interval.first].content;
+      const ValueId named = coalescer.buffer_of(content) == id ? content : interval.first;
+      buffer.add({step_at(interval.begin), step_at(interval.end), trace[named].position});
     });
     const auto [instruction, node] = trace[id].position;
     const int64_t space = module[instruction].shape.subshape(node).layout().memory_space;

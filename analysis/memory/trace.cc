@@ -148,7 +148,7 @@ void Tracer::trace_operation(InstructionId id) {
 }
 
 // The result's buffer is first filled with a copy of the operand, which the operation then reads
-// in the operand's stead.
+// in place of the operand.
 void Tracer::update_in_place(InstructionId id, std::span<const InPlacePair> pairs,
                              std::span<const Range> inputs, Range result) {
   for (const InPlacePair& pair : pairs) {

@@ -25,7 +25,7 @@ bool is_unused(const Module& module, InstructionId id) {
   return module.uses(id).empty() && !module.is_root(id);
 }
 
-// A callee's parameters are its callers' business.
+// A callee's parameters change only together with its callers.
 bool is_removable(const Module& module, InstructionId id) {
   return is_unused(module, id) &&
          (module[id].opcode != Opcode::kParameter || is_in_entry(module, id));

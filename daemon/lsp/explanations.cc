@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "analysis/memory/copies.h"
+#include "analysis/memory/copy_keeper.h"
 #include "daemon/lsp/wording.h"
 #include "daemon/reports/advice/advice.h"
 #include "daemon/reports/byte_sizes.h"
@@ -37,7 +37,7 @@ void add_advice(Unit& unit, Explanations::Table& table) {
 Explanations::Table Explanations::work_out(Unit& unit) {
   Table table;
   try {
-    for (const Copy& copy : find_copies(unit.analyses())) {
+    for (const Copy& copy : kept<CopyKeeper>(unit, {})->copies(unit.analyses())) {
       table[key_of(unit.module(), copy.site.instruction)].push_back(
           reason_text(unit.module(), copy));
     }

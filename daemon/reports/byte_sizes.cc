@@ -30,7 +30,7 @@ std::optional<int64_t> parse_size(std::string_view text) {
     number *= std::pow(suffix == "b" ? 1000.0 : 1024.0, power);
   }
   if (error != std::errc() || !(number >= 0 && number < 9e18)) return std::nullopt;
-  // In binary, 1.001 * 1000 falls a hair short of 1001.
+  // In binary, 1.001 * 1000 is just below 1001.
   return static_cast<int64_t>(number + 1e-3);
 }
 

@@ -51,7 +51,7 @@ class FrameCopier {
       : from_(from), to_(to), new_ids_(new_ids), is_seen_(new_ids.size()) {}
 
   void copy_with_callers(int64_t id) {
-    // The text has each parent one too high, unless it is older than that habit.
+    // The text has each parent one too high, unless an older XLA wrote it.
     const int64_t shift = from_.frames[0].parent_frame_id == 0 ? 0 : 1;
     std::vector<int64_t> path;
     for (; has_row(from_.frames, id) && !is_seen_[id];

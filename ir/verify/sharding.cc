@@ -30,12 +30,10 @@ std::optional<Tiling> tiling_of(const ArraySharding& sharding) {
   return Tiling{std::ssize(named->dimensions), named->mesh.grid.count()};
 }
 
-// XLA's partitioner names what it has made `*_spmd`. Until a later pass removes the shardings
-// there, some are over the group of devices that it was working on.
 bool is_left_by_partitioner(const Check& check) {
   const Module& module = check.module();
   return check.id() && check.opcode() != Opcode::kParameter &&
-         module[module.parent(check.id())].name.ends_with("_spmd");
+         is_partitioned(module[module.parent(check.id())]);
 }
 
 // What is wrong, or nothing. `device_count` is one if the header does not say.

@@ -15,6 +15,11 @@ bool follows_start(Opcode opcode);
 void check_pairing(Check& check);
 
 // sharding.cc
+// XLA's partitioner names what it has made `*_spmd`. Until a later pass removes the shardings
+// there, some are over the group of devices that it was working on.
+inline bool is_partitioned(const Computation& computation) {
+  return computation.name.ends_with("_spmd");
+}
 void check_sharding(Check& check);
 // Of a loop or a conditional, against what its computations say of the same value.
 void check_sharding_agreement(Check& check);

@@ -1,7 +1,7 @@
 // Decides what to check again. An instruction's check reads the instruction itself, and:
 //  - the shapes of its operands, and all of its operand if it is a done;
 //  - its callees' parameters, threads, and the shapes and shardings of their roots;
-//  - its computation's role and thread, and whether it is the root;
+//  - its computation's role and thread, whether that is partitioned, and whether it is the root;
 //  - its users, if it awaits a done, is a buffer, or is in a fused computation;
 //  - the parameters with its own number and the one before, if it is a parameter;
 //  - the header, which it says itself;
@@ -50,6 +50,7 @@ struct ComputationState {
   Shape root_shape;
   std::optional<Attribute> root_sharding;
   std::string thread;
+  bool is_partitioned = false;
 };
 
 // A group of collectives, and what runs on another thread, may hold any instructions.
@@ -246,6 +247,7 @@ struct Verifier::State {
     state.root_shape = root ? module[root].shape : Shape();
     state.root_sharding = root ? sharding_of(module[root]) : std::nullopt;
     state.thread = module[id].execution_thread;
+    state.is_partitioned = is_partitioned(module[id]);
     ++work;
   }
 
@@ -253,7 +255,8 @@ struct Verifier::State {
     const ComputationState old = computations.get(id);
     remember(id);
     const ComputationState& now = computations.get(id);
-    if (now.role != old.role || now.thread != old.thread) {
+    if (now.role != old.role || now.thread != old.thread ||
+        now.is_partitioned != old.is_partitioned) {
       for (InstructionId instruction : module.instructions(id)) stale.insert(instruction);
     }
     if (now.root != old.root) {

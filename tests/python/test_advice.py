@@ -103,6 +103,9 @@ def test_activations_that_are_kept():
 
     advice = check("kept-activations", gradient(layer), gradient(jax.checkpoint(layer)))
     assert "16 layers" in advice.text
+    # Without XLA's assignment too: the backward loop only carries what the forward one made.
+    estimated = hlod.advise(gradient(layer).as_text()).advice
+    assert advice.saves_bytes in [item.saves_bytes for item in estimated]
 
 
 def test_a_better_order():

@@ -37,7 +37,8 @@ int64_t devices_gathered(const Module& module, const Collective& last, const Gat
 
 void advise_on_gathers(Consultation& consultation) {
   const Module& module = consultation.module;
-  std::vector<Collective> found = find_collectives(module, consultation.assumed_trips);
+  std::vector<Collective> found =
+      kept<CollectiveFinder>(consultation.subject.unit(), consultation.assumed_trips)->find();
   std::erase_if(found, [&](const Collective& collective) {
     return collective.opcode != Opcode::kAllGather || collective.group_size < 2 ||
            module[collective.instruction].operands.empty();

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "analysis/memory/copies.h"
+#include "analysis/memory/copy_keeper.h"
 #include "daemon/reports/advice/advice.h"
 #include "daemon/reports/amounts.h"
 #include "daemon/reports/byte_sizes.h"
@@ -29,7 +29,8 @@ struct LoopCopies {
 
 std::map<CopyOrigin, LoopCopies> loop_copies(Subject& subject, std::optional<int64_t> trips) {
   std::map<CopyOrigin, LoopCopies> found;
-  for (const Copy& copy : find_copies(subject.unit().analyses(), trips)) {
+  Unit& unit = subject.unit();
+  for (const Copy& copy : kept<CopyKeeper>(unit, trips)->copies(unit.analyses())) {
     if (!is_repeated_and_avoidable(copy)) continue;
     const auto& source = subject.attribution().source_of(copy.site.instruction);
     const CopyOrigin origin(source ? source->file + ":" + source->function : "", copy.shape.text());

@@ -56,17 +56,17 @@ void remove_copy(Instruction copy, Instruction source) {
   }
 }
 
-void take_place_of(Instruction step, Instruction heir) {
-  for (const Instruction earlier : step.control_predecessors()) ensure_order(earlier, heir);
+void take_place_of(Instruction step, Instruction replacement) {
+  for (const Instruction earlier : step.control_predecessors()) ensure_order(earlier, replacement);
   for (const Instruction later : step.control_successors()) {
     step.remove_control_successor(later);
-    ensure_order(heir, later);
+    ensure_order(replacement, later);
   }
-  step.replace_uses_with(heir);
+  step.replace_uses_with(replacement);
   step.remove();
 }
 
-void retire(Instruction step, Instruction heir) {
+void retire(Instruction step, Instruction replacement) {
   std::vector<Instruction> work = {step}, remaining;
   while (!work.empty()) {
     const Instruction next = work.back();
@@ -81,7 +81,7 @@ void retire(Instruction step, Instruction heir) {
     next.remove();
   }
   for (const Instruction earlier : remaining) {
-    if (earlier.exists()) ensure_order(earlier, heir);
+    if (earlier.exists()) ensure_order(earlier, replacement);
   }
 }
 

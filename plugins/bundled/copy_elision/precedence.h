@@ -13,10 +13,11 @@ namespace hlod::sdk {
 void ensure_order(Instruction earlier, Instruction later);
 // The copy's users take `source`, and wait for all that the copy waited for.
 void remove_copy(Instruction copy, Instruction source);
-// The heir gets the uses and the control edges of the step, which goes.
-void take_place_of(Instruction step, Instruction heir);
-// Removes a step if it is unused, and likewise its operands. `heir` waits for what remains of them.
-void retire(Instruction step, Instruction heir);
+// The replacement gets the uses and the control edges of the step, which goes.
+void take_place_of(Instruction step, Instruction replacement);
+// Removes a step if it is unused, and likewise its operands. `replacement` waits for what remains
+// of them.
+void retire(Instruction step, Instruction replacement);
 
 // Tries out edges without touching the module. Between questions the module may gain the edges that
 // were accepted, and steps that sit on them.

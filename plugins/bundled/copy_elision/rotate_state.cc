@@ -38,7 +38,7 @@ class PeriodFinder {
     for (int64_t i = 0; i < root.shape().tuple_size(); ++i) elements_[old_value(i)] = i;
     for (const Instruction next : root.operands()) {
       origins_.push_back(trace(buffers.value_at(next)));
-      ++heir_counts_[origins_.back().element];
+      ++successor_counts_[origins_.back().element];
     }
   }
 
@@ -54,7 +54,7 @@ class PeriodFinder {
       if (length > kLongestPeriod) continue;
       if (origins_[at].element == i) {
         if (std::lcm(multiple, length) <= kLongestPeriod) multiple = std::lcm(multiple, length);
-      } else if (origins_[at].element < 0 && !heir_counts_.contains(i)) {
+      } else if (origins_[at].element < 0 && !successor_counts_.contains(i)) {
         least = std::max(least, std::min(buffers_needed(i, length, origins_[at]), kLongestPeriod));
       }
     }
@@ -87,7 +87,7 @@ class PeriodFinder {
   }
 
   bool moves(int64_t i) const {
-    return origins_[i].element >= 0 && heir_counts_.at(origins_[i].element) == 1;
+    return origins_[i].element >= 0 && successor_counts_.at(origins_[i].element) == 1;
   }
 
   // For `length` elements that shift along, of which `dropped` falls off the end.
@@ -119,7 +119,7 @@ class PeriodFinder {
   int64_t min_bytes_;
   std::unordered_map<ValueId, int64_t> elements_;
   std::vector<Origin> origins_;
-  std::unordered_map<int64_t, int> heir_counts_;
+  std::unordered_map<int64_t, int> successor_counts_;
 };
 
 bool can_unroll(Instruction loop) {

@@ -6,6 +6,7 @@
 
 #include "plugins/host/api/ir_invariants.h"
 #include "support/error.h"
+#include "support/sort_by_key.h"
 
 namespace hlod {
 namespace {
@@ -50,15 +51,9 @@ bool hoist(Module& module, Key id, Key dependent) {
 
 std::vector<InstructionId> in_text_order(const Module& module, std::vector<InstructionId> ids) {
   std::erase_if(ids, [&](InstructionId id) { return !module.contains(id); });
-  if (ids.size() < 2) return ids;
-  // Sorting by keys that lie side by side is several times faster than asking the module.
-  std::vector<std::tuple<uint64_t, uint64_t, InstructionId>> keyed;
-  keyed.reserve(ids.size());
-  for (const InstructionId id : ids) {
-    keyed.emplace_back(module.order(module.parent(id)), module.order(id), id);
-  }
-  std::ranges::sort(keyed);
-  std::ranges::transform(keyed, ids.begin(), [](const auto& key) { return std::get<2>(key); });
+  sort_by_key(ids, [&](InstructionId id) {
+    return std::pair(module.order(module.parent(id)), module.order(id));
+  });
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;
 }

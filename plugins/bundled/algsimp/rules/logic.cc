@@ -49,16 +49,6 @@ Instruction shift_of_nothing(const Site& at) {
   return is_all(at.second, 0) || is_all(at.first, 0) ? at.first : Instruction();
 }
 
-// In mixed precision too, where the bound has another type of float.
-Instruction infinite_bound(const Site& at) {
-  if (!is_float(at.type)) return {};
-  for (const auto& [x, bound] : {std::pair(at.first, at.second), std::pair(at.second, at.first)}) {
-    if (x.shape() == at.shape && bound.type() != at.type && is_neutral(at.opcode, bound, false))
-      return x;
-  }
-  return {};
-}
-
 Instruction known_extreme(const Site& at) {
   if (!is_discrete(at.type)) return {};
   const Range a = range_of(at.first), b = range_of(at.second);
@@ -135,12 +125,6 @@ Family logic_rules() {
        {kShiftLeft, kShiftRightArithmetic, kShiftRightLogical},
        Needs::kPlain,
        shift_of_nothing},
-      {"infinite-bound",
-       "max(x, -inf) and min(x, inf) become x where the bound has another precision",
-       {kMaximum, kMinimum},
-       Needs::kNothing,
-       infinite_bound,
-       kSplatOpcodes},
       {"known-extreme",
        "min or max of integers whose ranges do not overlap becomes one of them",
        {kMaximum, kMinimum},

@@ -13,7 +13,8 @@ inline bool must_stay_safe(Module module) {
 
 namespace detail {
 
-// For each instruction that defines a value in a buffer at stake, one of that buffer's hazards.
+// For each instruction that defines a value in a buffer with a hazard, one of that buffer's
+// hazards.
 inline Table<const Hazard*> hazards_by_definer(const Analyses& analyses,
                                                const std::vector<Hazard>& hazards) {
   Table<const Hazard*> found;

@@ -183,6 +183,22 @@ std::string wide_module(int width) {
                       "ENTRY e {\n", body, "  ROOT t = (", scalars, ") tuple(", calls, ")\n}\n");
 }
 
+TEST(IncrementalVerifier, FollowsWhetherAComputationIsPartitioned) {
+  const std::string text = R"(HloModule m, num_partitions=4
+ENTRY main_spmd {
+  x = f32[4] parameter(0)
+  ROOT y = f32[4] negate(x), sharding={devices=[2]<=[2]}
+})";
+  Document document(text);
+  Verifier verifier(document.module());
+  verifier.update();
+  EXPECT_EQ(described(verifier).size(), 0);
+  const size_t at = text.find("_spmd");
+  document.replace({at, at + 5}, "");
+  verifier.update();
+  EXPECT_EQ(described(verifier).size(), 1);
+}
+
 TEST(IncrementalVerifier, WorkFollowsTheEditAndNotTheModule) {
   const std::pair<std::string, std::string> edits[] = {
       {"negate(x)", "abs(x)"},
