@@ -7,10 +7,12 @@ import json
 import lzma
 import os
 import re
+import signal
 import socket
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -28,6 +30,7 @@ MODULES = {
     "llama31_405b": "models/llama31_405b_fp8_16x8.hlo.xz",
     "mixtral": "models/mixtral_8x7b_bf16_1x8.hlo.xz",
 }
+FACTS = ["dataflow", "ssa", "points-to", "alias", "sharing"]
 XLA_ANALYSES = ["dataflow+alias", "points-to"]
 XLA_COLD = ["parse", "verify", *XLA_ANALYSES]
 # An instruction that has an opcode to change and an operand to ask about.
@@ -198,3 +201,33 @@ def cold_cost(bench, path):
             seconds = timed(open_with_every_analysis, client, path, instruction)
             costs.append((seconds, memory_of(client.process, "VmHWM")))
     return medians(costs)
+
+
+@dataclasses.dataclass
+class ProcessCost:
+    seconds: float
+    peak_bytes: int
+    output_bytes: int
+
+
+def process_cost(bench, *words, limit=600, may_fail=False):
+    """Of one command of hlod. GNU time starts it, since a child of ours would inherit our peak."""
+    output, peak = bench.scratch / "output", bench.scratch / "peak"
+    command = ["time", "--quiet", "--format=%M", f"--output={peak}", bench.hlod, *words]
+    with output.open("wb") as sink:
+        start = time.perf_counter()
+        with subprocess.Popen(
+            command, env=bench.env, stdout=sink, stderr=subprocess.PIPE, start_new_session=True
+        ) as process:
+            timer = threading.Timer(limit, os.killpg, [process.pid, signal.SIGKILL])
+            timer.start()
+            errors = process.communicate()[1].decode(errors="replace")
+            seconds = time.perf_counter() - start
+            timer.cancel()
+    if seconds >= limit:
+        raise BenchmarkError(f"no end after {limit} s")
+    if process.returncode and (errors or not may_fail):
+        raise BenchmarkError(f"status {process.returncode}: {errors[-1000:].strip()}")
+    cost = ProcessCost(seconds, int(peak.read_text()) * 1024, output.stat().st_size)
+    output.unlink()
+    return cost

@@ -19,6 +19,7 @@ import keeping
 import passes
 import protobufs
 import reporting
+import scaling
 import scheduling
 import screen
 import whole_module
@@ -35,10 +36,11 @@ BENCHMARKS = {
         screen.screen,
         editing.check_daemon,
         whole_module.cold,
+        whole_module.whole_process,
         whole_module.peak_memory,
         protobufs.protobuf,
         whole_module.printing,
-        whole_module.scaling,
+        scaling.scaling,
         reporting.reports,
         reporting.memory_beside_check,
         keeping.kept_reports,

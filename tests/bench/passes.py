@@ -35,8 +35,8 @@ def first_run_seconds(bench, name, passes):
 def passes(bench):
     """Passes on a parsed module, against XLA's of the same names."""
     for name, label, names, target in [
-        ("transformer_380", "algsimp and dce", ["algsimp", "dce"], 3),
-        ("mixtral", "algsimp and dce", ["algsimp", "dce"], 3),
+        ("transformer_380", "algsimp and dce", ["algsimp", "dce"], 6),
+        ("mixtral", "algsimp and dce", ["algsimp", "dce"], 6),
         ("llama31_405b", "licm", [LICM], 1),
     ]:
         measure = partial(first_run_seconds, bench, name, names)

@@ -1,30 +1,33 @@
-"""What work on a whole module costs, and how that grows."""
+"""What work on a whole module costs."""
 
+import re
 import statistics
 from functools import partial
 
-import awkward
 from harness import (
+    FACTS,
     ROOT,
     XLA_ANALYSES,
     XLA_COLD,
     Figure,
     cold_cost,
     faster,
-    growth,
     mebibytes,
     medians,
+    memory_of,
+    process_cost,
 )
 
 COLD_TARGETS = {
-    "transformer_38": 15,
-    "transformer_380": 15,
-    "transformer_3800": 15,
-    "loops_200": 15,
-    "loops_120.optimized": 15,
-    "llama31_8b": 10,
-    "mixtral": 10,
+    "transformer_38": 20,
+    "transformer_380": 20,
+    "transformer_3800": 20,
+    "loops_200": 20,
+    "loops_120.optimized": 20,
+    "llama31_8b": 15,
+    "mixtral": 15,
 }
+INSTRUCTION = re.compile(rb"(?m)^\s+(?:ROOT )?%?[\w.-]+ = ")
 
 
 def cold(bench):
@@ -36,11 +39,29 @@ def cold(bench):
         yield faster(f"{name}: XLA's analyses alone", seconds, xla.seconds(XLA_ANALYSES))
 
 
+def whole_process(bench):
+    """`hlod analyze` from its start to its exit, against XLA's steps without printing any facts."""
+    name = "transformer_380"
+
+    def seconds(kind):
+        words = ["analyze", "--no-cache", f"--kind={kind}", bench.module(name)]
+        return statistics.median(process_cost(bench, *words).seconds for _ in range(3))
+
+    rounds, xla = bench.beside_xla(name, lambda: [seconds(kind) for kind in FACTS])
+    for kind, ours in zip(FACTS, medians(rounds), strict=True):
+        yield faster(f"{name}: --kind={kind}", ours, xla.seconds(XLA_COLD), 15)
+
+
 def peak_memory(bench):
-    """The whole process with every analysis, against the file's size."""
+    """With every analysis, less the idle program: 4 times the file, or 300 bytes an instruction."""
+    with bench.server() as client:
+        idle = memory_of(client.process, "VmHWM")
     for name in COLD_TARGETS:
-        (_, peak), size = cold_cost(bench, bench.module(name)), bench.module(name).stat().st_size
-        yield Figure(name, peak / size, f"{mebibytes(peak)} for {mebibytes(size)}", at_most=4)
+        text = bench.module(name).read_bytes()
+        peak, count = cold_cost(bench, bench.module(name))[1] - idle, len(INSTRUCTION.findall(text))
+        detail = f"{mebibytes(peak)} for {mebibytes(len(text))}, {peak // count} bytes each"
+        allowed = max(4, round(300 * count / len(text), 2))
+        yield Figure(name, peak / len(text), detail, at_most=allowed)
 
 
 def print_time(bench, name):
@@ -52,23 +73,3 @@ def printing(bench):
     for name in COLD_TARGETS:
         seconds, xla = bench.beside_xla(name, partial(print_time, bench, name))
         yield faster(name, statistics.median(seconds), xla.seconds(["print"]), 5)
-
-
-def tenfold(bench, what, *paths):
-    rounds = [[cold_cost(bench, path) for path in paths] for _ in range(3)]
-    small, large = map(medians, zip(*rounds, strict=True))
-    yield growth(f"{what}: time", small[0], large[0], 12)
-    yield growth(f"{what}: memory", small[1], large[1], 12, mebibytes)
-
-
-def scaling(bench):
-    """The cold cost of ten times the size."""
-    for small, large in [(38, 380), (380, 3800)]:
-        paths = [bench.module(f"transformer_{layers}") for layers in (small, large)]
-        yield from tenfold(bench, f"transformer_{small} to {large}", *paths)
-    paths = [bench.scratch / "small.hlo", bench.scratch / "large.hlo"]
-    for what, (generator, full_size) in awkward.SHAPES.items():
-        size = max(20, bench.count(full_size))
-        for path, part in zip(paths, (size // 10, size), strict=True):
-            path.write_text(awkward.module_text(generator, part))
-        yield from tenfold(bench, f"{what} ({size:,})", *paths)
