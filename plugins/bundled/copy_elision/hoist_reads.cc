@@ -97,14 +97,18 @@ class ReadHoister {
   std::unordered_map<Instruction, Instruction> hoisted_;
 };
 
-// The elements that a copy connects with another buffer which the site is given, the last first.
-std::vector<int64_t> copied_elements(const State& state, Buffers& buffers, const CopyGraph& graph,
-                                     int64_t min_bytes) {
+std::unordered_set<BufferId> buffers_given_to(Instruction site, Buffers& buffers) {
   std::unordered_set<BufferId> given;
-  for (const Instruction operand : state.site().operands()) {
+  for (const Instruction operand : site.operands()) {
     if (!operand.is(Opcode::kTuple)) continue;
     for (const Instruction element : operand.operands()) given.insert(buffers.buffer_at(element));
   }
+  return given;
+}
+
+// The elements that a copy connects with another buffer which the site is given, the last first.
+std::vector<int64_t> copied_elements(const State& state, const std::unordered_set<BufferId>& given,
+                                     Buffers& buffers, const CopyGraph& graph, int64_t min_bytes) {
   std::vector<int64_t> indices;
   for (int64_t i = state.size(); i-- > 0;) {
     const Instruction value = state.initial().operand(i);
@@ -122,21 +126,25 @@ std::vector<int64_t> copied_elements(const State& state, Buffers& buffers, const
 bool hoist_reads(Context& context, const Scopes& scopes, Buffers& buffers) {
   const CopyGraph graph(buffers);
   bool has_changed = false;
+  // By site, since a conditional may have many branches.
+  std::unordered_map<Instruction, std::unordered_set<BufferId>> given;
   for (const Scope& scope : scopes.all()) {
     const Instruction caller = scope.caller;
     if (!caller || caller.is(Opcode::kCall) || scope.is_condition()) continue;
-    size_t branch = 0;
-    while (caller.callee(branch) != scope.computation) ++branch;
     std::optional<State> state =
-        scope.is_repeated() ? State::of_loop(caller) : State::of_branch(caller, branch);
+        scope.is_repeated() ? State::of_loop(caller) : State::of_branch(caller, scope.branch);
     if (!state) continue;
-    for (const int64_t index : copied_elements(*state, buffers, graph, context.min_bytes)) {
+    const auto [known, is_new] = given.try_emplace(state->site());
+    if (is_new) known->second = buffers_given_to(state->site(), buffers);
+    for (const int64_t index :
+         copied_elements(*state, known->second, buffers, graph, context.min_bytes)) {
       ReadHoister hoister(*state, index);
       if (!hoister.applies()) continue;
       context.module.remark(
           kHoistReads, caller,
           "what it needs of " + state->initial().operand(index).name() + " is read ahead of it");
       hoister.rewrite();
+      given.erase(state->site());
       has_changed = true;
     }
   }

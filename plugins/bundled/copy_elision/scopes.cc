@@ -37,6 +37,7 @@ Scopes::Scopes(Module module) {
         Scope& inner = reached[step.callee(i)];
         inner.computation = step.callee(i);
         if (inner.computation.call_count() == 1) inner.caller = step;
+        inner.branch = i;
         inner.executions += outer.executions * static_cast<double>(trips < 0 ? 1 : trips);
         inner.executions = std::min(inner.executions, kMostExecutions);
         inner.frequency = std::min(inner.frequency + outer.frequency * share, kMostExecutions);

@@ -20,6 +20,7 @@ struct Scope {
   Instruction caller;     // None for the entry, and if there are several.
   double executions = 0;  // The product of the known trip counts around it.
   double frequency = 0;   // An estimate, in which every loop and branch counts.
+  size_t branch = 0;      // Its place among the caller's callees.
 
   bool is_repeated() const { return caller && caller.is(Opcode::kWhile); }
   bool is_condition() const { return is_repeated() && caller.while_condition() == computation; }

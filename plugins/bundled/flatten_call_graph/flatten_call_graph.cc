@@ -46,10 +46,9 @@ void run(Module module) {
     std::vector<Instruction> callers = shared.callers();
     std::ranges::reverse(callers);
     for (const Instruction caller : callers) {
-      for (size_t i = caller.callee_count(); i-- > 0;) {
-        if (!is_control_flow(caller) || caller.callee(i) != shared || shared.call_count() == 1) {
-          continue;
-        }
+      if (!is_control_flow(caller)) continue;
+      for (size_t i = caller.callee_count(); shared.call_count() > 1 && i-- > 0;) {
+        if (caller.callee(i) != shared) continue;
         caller.set_callee(i, shared.clone());
         module.remark("unshare", caller, "has its own copy of " + shared.name());
       }
