@@ -96,7 +96,8 @@ class OrderedTable {
     Key previous, next;
     Node node;
   };
-  using Chunk = std::array<Slot, kChunkSize>;
+  // An instruction so takes two lines of the processor's cache, not three.
+  struct alignas(64) Chunk : std::array<Slot, kChunkSize> {};
 
   Slot& slot(Key key) { return (*chunks_[key.index / kChunkSize])[key.index % kChunkSize]; }
   const Slot& slot(Key key) const {

@@ -103,6 +103,8 @@ std::span<const ComputationId> Module::find_computations(std::string_view name) 
   return names_->computations(name);
 }
 
+bool Module::may_repeat_names() const { return names_->may_repeat(); }
+
 std::string Module::unused_name(std::string_view stem) { return names_->unused_name(stem); }
 
 void Module::reserve(size_t instruction_count) { names_->reserve(instruction_count); }

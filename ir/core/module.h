@@ -125,6 +125,8 @@ class Module {
   std::vector<InstructionId> find_all(std::string_view name) const;
   std::vector<InstructionId> find_all(ComputationId scope, std::string_view name) const;
   std::span<const ComputationId> find_computations(std::string_view name) const;
+  // If not, no two instructions have the same name, in whatever computations.
+  bool may_repeat_names() const;
   // `stem` or `stem.N`, which no instruction or computation has. A numeric suffix is replaced.
   std::string unused_name(std::string_view stem);
 
@@ -187,11 +189,11 @@ class Module {
   };
 
   const InstructionNode& live(InstructionId id) const {
-    HLOD_DCHECK(contains(id));
+    HLOD_HOT_DCHECK(contains(id));
     return instructions_[id];
   }
   const ComputationNode& live(ComputationId id) const {
-    HLOD_DCHECK(contains(id));
+    HLOD_HOT_DCHECK(contains(id));
     return computations_[id];
   }
   const OrderedList<InstructionId>& list(ComputationId id) const { return live(id).instructions; }

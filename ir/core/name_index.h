@@ -29,6 +29,7 @@ class NameIndex {
   // Unsorted. Without a scope, from the whole module.
   std::vector<InstructionId> all(ComputationId scope, std::string_view name) const;
   std::span<const ComputationId> computations(std::string_view name) const;  // In order.
+  bool may_repeat() const { return !later_by_name_.empty(); }
 
   std::string unused_name(std::string_view stem);
   // Makes the next names depend on the module alone, not on what was handed out before.

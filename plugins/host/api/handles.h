@@ -29,7 +29,7 @@ class Handles {
   }
   uint64_t of(Shared<Literal> literal);
 
-  InstructionId instruction(uint64_t handle) const {
+  [[gnu::always_inline]] InstructionId instruction(uint64_t handle) const {
     const InstructionId id = instruction_ever(handle);
     if (!module_.contains(id)) stale(kInstruction, handle);
     return id;
