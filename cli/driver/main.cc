@@ -8,6 +8,7 @@
 #include "cli/driver/run.h"
 #include "plugins/host/isolation/channel.h"
 #include "plugins/host/isolation/worker_main.h"
+#include "support/huge_pages.h"
 
 int main(int argc, char** argv) {
   // A closed pipe or a file over its quota is an error to report, not a reason to die.
@@ -19,6 +20,7 @@ int main(int argc, char** argv) {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_PATH);
   }
+  hlod::tune_heap();
   hlod::ProcessEnvironment environment;
   // Unlike a return, this leaves the environment and its million instructions to the system.
   std::exit(hlod::run_command_line({argv + 1, argv + argc}, environment));

@@ -6,6 +6,7 @@
 #include "daemon/workspace/proto_source.h"
 #include "ir/proto/text_form.h"
 #include "support/error.h"
+#include "support/huge_pages.h"
 #include "support/threads.h"
 
 namespace hlod {
@@ -85,7 +86,11 @@ Verifier& Unit::verifier(VerifierOptions options) {
 }
 
 Analyses& Unit::analyses() {
-  if (!analyses_) analyses_.emplace(module());
+  if (!analyses_) {
+    constexpr size_t kBytesPerInstruction = 64;  // More where there are many loops.
+    const HeapForecast heap(module().instruction_count() * kBytesPerInstruction);
+    analyses_.emplace(module());
+  }
   analyses_->update();
   return *analyses_;
 }

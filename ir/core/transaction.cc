@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "ir/core/name_index.h"
+#include "support/huge_pages.h"
 
 namespace hlod {
 namespace {
@@ -54,6 +55,10 @@ Transaction::Transaction(Module& module)
   // Room costs nothing until it is written to, but growing would write everything twice.
   constexpr size_t kMostReserved = 100'000;
   log_.reserve(std::min(module.instruction_count(), kMostReserved));
+}
+
+void Transaction::expect_many_entries() {
+  prefer_huge_pages({reinterpret_cast<char*>(log_.data()), log_.capacity() * sizeof(Entry)});
 }
 
 void Transaction::commit() {

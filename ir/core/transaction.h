@@ -17,6 +17,7 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction() { undo(); }
 
+  void expect_many_entries();  // A hint.
   bool changed() const { return !log_.empty(); }
   // Either one ends the transaction.
   void commit();

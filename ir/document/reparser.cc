@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "ir/document/parse_ahead.h"
+#include "ir/syntax/characters.h"
+#include "support/huge_pages.h"
 #include "support/reversed.h"
 
 namespace hlod {
 namespace {
 
 constexpr const char* kOutside = "this instruction is outside any computation";
+// A little less than what the module and the document keep for one.
+constexpr size_t kBytesPerLine = 190;
 
 bool is_present(Span span) { return span.begin != span.end; }
 
@@ -16,7 +20,14 @@ bool is_present(Span span) { return span.begin != span.end; }
 size_t guess_instruction_count(std::string_view text) {
   constexpr size_t kShortestUsualLine = 24;
   size_t lines = 0;
-  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++lines;
+  for (size_t at = 0; at + sizeof(CharBlock) <= text.size();) {
+    CharBlock counts{};  // Until a lane could overflow.
+    for (int i = 0; i < INT8_MAX && at + sizeof(CharBlock) <= text.size(); ++i) {
+      counts -= block_at(text, at) == '\n';
+      at += sizeof(CharBlock);
+    }
+    for (size_t lane = 0; lane < sizeof(CharBlock); ++lane) lines += counts[lane];
+  }
   return std::min(lines, text.size() / kShortestUsualLine);
 }
 
@@ -62,11 +73,14 @@ void Reparser::retire(SegmentId id) {
 
 void Reparser::read_opened_text() {
   ParseAhead parser(state_.opened_text, state_.caches);
-  module_.reserve(guess_instruction_count(state_.opened_text));
+  const size_t count = guess_instruction_count(state_.opened_text);
+  HeapForecast heap(count * kBytesPerLine);
+  module_.reserve(count);
   const char* unread = state_.opened_text.data();
   uint32_t segment_count = 0;
   while (ParseAhead::Batch* batch = parser.next()) {
     for (const std::string_view name : batch->names) module_.prefetch(name);
+    heap.advance(batch->steps.size() * kBytesPerLine);
     state_.tree.append(batch->segments);
     const Segmenter::Piece* piece = batch->segments.data();
     const LocalSpan* references = batch->references.data();

@@ -11,6 +11,7 @@
 #include "plugins/host/reproducer.h"
 #include "plugins/host/validate_pass.h"
 #include "support/error.h"
+#include "support/huge_pages.h"
 #include "support/unicode.h"
 
 namespace hlod {
@@ -18,6 +19,7 @@ namespace {
 
 constexpr int kMostRounds = 100;
 constexpr size_t kQuotedBytes = 400;
+constexpr size_t kBytesOfARewrite = 48;
 
 std::string describe(const Module& module, const Fault& fault) {
   if (!fault.where.instruction) return fault.message;
@@ -85,7 +87,11 @@ void PassSession::transact(const Step& step, const Deadline& deadline, PassRepor
       step.pass.info->name, step.options,     stage, settings_.remarks || settings_.validate,
       settings_.validate,   backlog.current()};
   ChangeFeed own_edits(target_.module, ChangeFeed::kFromNow);
+  // A first run rewrites much of the module as a rule, and a later one little.
+  const size_t rewritten = request.backlog.everything ? target_.module.instruction_count() : 0;
+  const HeapForecast heap(rewritten * kBytesOfARewrite);
   Transaction transaction(target_.module);
+  if (rewritten > 0) transaction.expect_many_entries();
   PassOutcome outcome = call(step, request, transaction, deadline);
   report.changed = has_net_effect(target_.module, transaction.log());
   if (report.changed) {

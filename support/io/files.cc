@@ -8,12 +8,11 @@
 
 #include <array>
 #include <cerrno>
-#include <memory>
 #include <system_error>
 
 #include "support/error.h"
+#include "support/huge_pages.h"
 #include "support/limits.h"
-#include "support/threads.h"
 
 namespace hlod {
 namespace {
@@ -32,19 +31,6 @@ void check_size(size_t size, std::string_view name) {
               std::to_string(limits::kFileBytes) + " bytes");
 }
 
-// The first touch of fresh memory takes longer than reading into it, so another core takes the
-// second half. That changes no byte, and is only a hint.
-Task touch_second_half(char* room, size_t size) {
-  constexpr WorkEstimate kTouchingAByte(1);
-  constexpr size_t kLargestPage = size_t{1} << 16;
-  return Task(size / 2 * kTouchingAByte, [=] {
-    void* half = room + size / 2;
-    size_t rest = size / 2;
-    std::align(kLargestPage, 1, half, rest);
-    madvise(half, rest, MADV_POPULATE_WRITE);
-  });
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -61,7 +47,7 @@ std::string read_all(int descriptor, std::string_view name) {
   // With room for edits to grow into, which costs nothing while it is untouched.
   const size_t size = file_size(descriptor, name);
   bytes.reserve(size + size / 16);
-  const Task touching = touch_second_half(bytes.data(), size);
+  prefault({bytes.data(), size});
   std::array<char, size_t{1} << 16> block;
   while (const ssize_t count = read(descriptor, block.data(), block.size())) {
     if (count > 0) {
