@@ -28,6 +28,26 @@ SplitName split(std::string_view name) {
   return {name.substr(0, dot), number, is_usual && (number != 0 || digits == "0")};
 }
 
+// XLA reserves the names of types, and those that start with two underscores.
+bool has_reserved_prefix(std::string_view name) {
+  return name.starts_with("__") && !name.starts_with("__xla_");
+}
+
+bool is_name_of_type(std::string_view name) {
+  return name.rfind('.') == std::string_view::npos && element_type_named(name);
+}
+
+// Whether an instruction keeps this name in a module where all names differ and all others are
+// kept. `a` and `a.0` count as the same.
+bool is_kept(const Module& module, std::string_view name) {
+  if (has_reserved_prefix(name)) return false;
+  const size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos) return !is_name_of_type(name);
+  if (dot + 1 == name.size() || (name[dot + 1] != '0' && name[dot + 1] != '-')) return true;
+  const SplitName parts = split(name);
+  return parts.is_usual && (parts.number != 0 || module.find_all(parts.stem).empty());
+}
+
 // Hands out names: the one asked for, or else its stem with the lowest free number.
 class Namespace {
  public:
@@ -52,14 +72,10 @@ class Namespace {
     int64_t next = 0;  // No lower number is free.
   };
 
-  // XLA reserves the names of types, and those that start with two underscores.
   std::string_view legal(std::string_view name) {
     if (name.empty()) return "name";
-    if (name.starts_with("__") && !name.starts_with("__xla_")) {
-      return keep(std::string("a").append(name.substr(1)));
-    }
-    const bool is_type = name.rfind('.') == std::string_view::npos && element_type_named(name);
-    return is_type ? keep(std::string(name) + "_") : name;
+    if (has_reserved_prefix(name)) return keep(std::string("a").append(name.substr(1)));
+    return is_name_of_type(name) ? keep(std::string(name) + "_") : name;
   }
 
   std::string_view numbered(std::string_view stem, int64_t number) {
@@ -128,11 +144,31 @@ std::vector<ComputationId> computations_in_parse_order(const Module& module) {
 }
 
 UniqueNames::UniqueNames(const Module& module) {
+  const std::vector<ComputationId> computations = computations_in_parse_order(module);
   Namespace computation_names(made_up_);
-  Namespace instruction_names(made_up_);
+  for (const ComputationId id : computations) {
+    computations_[id] = computation_names.claim(module[id].name);
+  }
   instructions_[InstructionId{module.instruction_capacity()}] = {};  // Sizes the table at once.
-  for (const ComputationId computation : computations_in_parse_order(module)) {
-    computations_[computation] = computation_names.claim(module[computation].name);
+
+  // The names of a dump are unique already, and seeing that takes no table.
+  if (!module.may_repeat_names()) {
+    const uint32_t end = module.instruction_capacity();
+    for (InstructionId id{0}; id.index < end; ++id.index) {
+      if (module.contains(id)) instructions_[id] = module[id].name;
+    }
+    constexpr uint32_t kLookAhead = 16;
+    InstructionId id{0};
+    for (; id.index < end; ++id.index) {
+      __builtin_prefetch(instructions_.get({id.index + kLookAhead}).data());
+      const std::string_view name = instructions_.get(id);
+      if (name.empty() ? module.contains(id) : !is_kept(module, name)) break;
+    }
+    if (id.index == end) return;
+  }
+
+  Namespace instruction_names(made_up_);
+  for (const ComputationId computation : computations) {
     for (const InstructionId id : module.instructions(computation)) {
       std::string_view name = module[id].name;
       if (name.empty()) name = instruction_names.keep(default_name(module, id));

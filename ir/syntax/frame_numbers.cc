@@ -1,6 +1,7 @@
 #include "ir/syntax/frame_numbers.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
@@ -111,8 +112,11 @@ FrameNumbers::FrameNumbers(const Module& module)
     : new_ids_(module.stack_frames().frames.size() + 1) {
   if (module.stack_frames().frames.empty()) return;
   FrameCopier copier(module.stack_frames(), tables_, new_ids_);
+  // Most instructions share their list of attributes with many others.
+  absl::flat_hash_set<const Attribute*> seen;
   for (const ComputationId computation : computations_in_parse_order(module)) {
     for (const InstructionId id : module.instructions(computation)) {
+      if (!seen.insert(module[id].attributes.begin()).second) continue;
       const int64_t frame = find_frame_field(module[id].attributes.text(Attr::kMetadata)).id;
       if (frame != 0) copier.copy_with_callers(frame);
     }

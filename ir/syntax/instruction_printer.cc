@@ -55,10 +55,11 @@ std::span<const ComputationId> callees_under(const Module& module, InstructionId
   }
 }
 
-// Whether their text follows from the list and the opcode alone.
+// Whether their text follows from the list and the opcode alone, but for the name of one callee.
 bool has_plain_attributes(const Module& module, InstructionId id) {
   const Instruction& instruction = module[id];
-  return instruction.callees.empty() && !instruction.shape.is_tuple() &&
+  return instruction.callees.size() <= (instruction.opcode == Opcode::kOpaque ? 0 : 1) &&
+         !(instruction.shape.is_tuple() && instruction.attributes.has(Attr::kSharding)) &&
          !has_defaults_from_shapes(instruction.opcode) && module.control_predecessors(id).empty();
 }
 
@@ -82,7 +83,7 @@ void InstructionPrinter::reference(Key id) {
 
 void InstructionPrinter::instruction(InstructionId id) {
   reference(id);
-  out_ += " = ";
+  out_.append(" = ", 3);
   operation(id);
 }
 
@@ -119,7 +120,7 @@ InstructionId InstructionPrinter::wrapped_operation(InstructionId id) {
 
 void InstructionPrinter::operation(InstructionId id) {
   const Instruction& instruction = module_[id];
-  if (!instruction.shape.is_unknown()) out_.append(instruction.shape.text()).append(" ");
+  if (!instruction.shape.is_unknown()) out_.append(instruction.shape.text()) += ' ';
   const InstructionId wrapped = wrapped_operation(id);
   opcode(wrapped ? wrapped : id);
   if (wrapped) out_ += name_of(instruction.opcode).substr(std::string_view("async").size());
@@ -132,12 +133,25 @@ void InstructionPrinter::operation(InstructionId id) {
 
 // Most instructions share their list with many others.
 void InstructionPrinter::remembered_attributes(InstructionId id) {
+  const Instruction& instruction = module_[id];
+  const bool has_callee = !instruction.callees.empty();
   const auto [entry, is_new] =
-      printed_.try_emplace({module_[id].attributes.begin(), module_[id].opcode}, out_.size(), 0);
-  auto& [begin, size] = entry->second;
-  if (!is_new) return void(out_.append(out_, begin, size));
-  attributes(id, {});
-  size = out_.size() - begin;
+      printed_.try_emplace({instruction.attributes.begin(), instruction.opcode, has_callee});
+  auto& [whole, name] = entry->second;
+  const auto repeat = [&](size_t begin, size_t end) { out_.append(out_, begin, end - begin); };
+  if (is_new) {
+    whole.begin = out_.size();
+    last_callee_ = {};
+    attributes(id, {});
+    whole.end = out_.size();
+    name = last_callee_;
+  } else if (name.begin == name.end) {
+    repeat(whole.begin, whole.end);
+  } else {
+    repeat(whole.begin, name.begin);
+    reference(instruction.callees[0]);
+    repeat(name.end, whole.end);
+  }
 }
 
 void InstructionPrinter::attributes(InstructionId id, InstructionId wrapped) {
@@ -202,7 +216,9 @@ void InstructionPrinter::callees(InstructionId id, Attr key) {
   const char* separator = "";
   for (const ComputationId one : list) {
     out_ += std::exchange(separator, ", ");
+    last_callee_.begin = out_.size();
     callee(one);
+    last_callee_.end = out_.size();
   }
   if (is_list) out_ += '}';
 }

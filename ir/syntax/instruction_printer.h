@@ -3,7 +3,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <string>
+#include <tuple>
 
+#include "ir/core/diagnostic.h"
 #include "ir/core/module.h"
 #include "ir/core/unique_names.h"
 #include "ir/syntax/frame_numbers.h"
@@ -66,8 +68,9 @@ class InstructionPrinter {
   bool percent_ = true;
   absl::flat_hash_map<ComputationId, bool> is_sugar_;
   absl::flat_hash_map<InstructionId, InstructionId> start_of_chain_;
-  // Where `out_` has the text of a shared list of attributes.
-  absl::flat_hash_map<std::pair<const Attribute*, Opcode>, std::pair<size_t, size_t>> printed_;
+  // Where `out_` has the text of a shared list of attributes, and the callee's name within that.
+  absl::flat_hash_map<std::tuple<const Attribute*, Opcode, bool>, std::pair<Span, Span>> printed_;
+  Span last_callee_;
 };
 
 }  // namespace hlod

@@ -9,14 +9,24 @@
 #include "ir/syntax/instruction_printer.h"
 #include "ir/syntax/list_separator.h"
 #include "ir/syntax/print_order.h"
+#include "support/huge_pages.h"
 #include "support/threads.h"
 
 namespace hlod {
 namespace {
 
+using namespace std::string_view_literals;
+
 // Of an instruction with its metadata. Only memory that is written to is really taken.
 constexpr size_t kAmpleLineBytes = 256;
 constexpr WorkEstimate kNamingAnInstruction(200), kPrintingALine(400);
+
+std::string room_for(size_t lines) {
+  std::string out;
+  out.reserve(lines * kAmpleLineBytes);
+  prefer_huge_pages({out.data(), out.capacity()});
+  return out;
+}
 
 void append_aliases(std::string& out, const ModuleHeader& header) {
   const char* separator = ", input_output_alias={ ";
@@ -128,7 +138,7 @@ struct Line {
 
 // What the computations' text will hold, so that any stretch of it can be written on its own.
 struct Outline {
-  explicit Outline(const Module& module) : threads(inherited_threads(module)), frames(module) {
+  explicit Outline(const Module& module) : threads(inherited_threads(module)) {
     InstructionOrder order(module);
     lines.reserve(module.instruction_count() + 2 * module.computation_count());
     for (const ComputationId id : computations_in_print_order(module)) {
@@ -142,17 +152,23 @@ struct Outline {
   }
 
   SideTable<ComputationId, std::string> threads;
-  FrameNumbers frames;
   std::vector<Line> lines;
 };
 
 void append_lines(std::string& out, const Module& module, const UniqueNames& names,
-                  const Outline& outline, std::span<const Line> lines) {
-  InstructionPrinter printer(out, module, names, outline.frames);
-  for (const auto& [kind, id, instruction] : lines) {
+                  const FrameNumbers& frames, const Outline& outline, std::span<const Line> lines) {
+  InstructionPrinter printer(out, module, names, frames);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    // The order of printing jumps about in the module, and in the text that holds the names.
+    constexpr size_t kLookAhead = 8;
+    if (const InstructionId soon = lines[std::min(i + kLookAhead, lines.size() - 1)].instruction) {
+      module.prefetch(soon);
+      __builtin_prefetch(names[soon].data());
+    }
+    const auto [kind, id, instruction] = lines[i];
     const Computation& computation = module[id];
     if (kind == Line::kInstruction) {
-      out += instruction == computation.root ? "\n  ROOT " : "\n  ";
+      out += instruction == computation.root ? "\n  ROOT "sv : "\n  "sv;
       printer.instruction(instruction);
     } else if (kind == Line::kOpen) {
       if (id == module.entry()) out += "ENTRY ";
@@ -170,7 +186,11 @@ void append_lines(std::string& out, const Module& module, const UniqueNames& nam
 std::string print_module(const Module& module) {
   const Module::SharedRead reading(module);
   std::optional<UniqueNames> names;
-  Task naming(module.instruction_count() * kNamingAnInstruction, [&] { names.emplace(module); });
+  std::optional<FrameNumbers> frames;
+  Task naming(module.instruction_count() * kNamingAnInstruction, [&] {
+    names.emplace(module);
+    frames.emplace(module);
+  });
   const Outline outline(module);
   naming.wait();
 
@@ -178,15 +198,14 @@ std::string print_module(const Module& module) {
   const size_t half = lines.size() / 2;
   std::string second_half;
   Task printing(half * kPrintingALine, [&] {
-    second_half.reserve(half * kAmpleLineBytes);
-    append_lines(second_half, module, *names, outline, lines.subspan(half));
+    second_half = room_for(half);
+    append_lines(second_half, module, *names, *frames, outline, lines.subspan(half));
   });
-  std::string out;
-  out.reserve(lines.size() * kAmpleLineBytes);
+  std::string out = room_for(lines.size());
   append_header(out, module, module.entry() ? (*names)[module.entry()] : "");
   out += "\n\n";
-  append_stack_frames(out, outline.frames.tables());
-  append_lines(out, module, *names, outline, lines.first(half));
+  append_stack_frames(out, frames->tables());
+  append_lines(out, module, *names, *frames, outline, lines.first(half));
   printing.wait();
   out += second_half;
   return out;
