@@ -10,13 +10,16 @@
 #include <vector>
 
 #include "ir/proto/header.h"
-#include "ir/proto/literals.h"
 #include "ir/proto/schema.h"
 #include "ir/syntax/fixed_shape.h"
 #include "support/error.h"
 
 namespace hlod::proto {
 namespace {
+
+constexpr size_t kDecodedAtOnce = 4096, kNamesAhead = 4;
+constexpr WorkEstimate kDecodingAnInstruction(400);
+constexpr size_t kBytesOfAnInstruction = 160;  // A little less than the module keeps for one.
 
 void check_callee_count(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
@@ -34,135 +37,110 @@ void check_callee_count(const Instruction& instruction) {
 
 }  // namespace
 
+InstructionReader::InstructionReader(Module& module, Payloads payloads,
+                                     std::span<ProtoIndex::Part> parts)
+    : module_(module),
+      parts_(parts),
+      heap_(parts.size() * kBytesOfAnInstruction),
+      by_small_id_(2 * parts.size()),
+      decoder_(payloads),
+      decoder_ahead_(payloads) {
+  module_.reserve(parts.size());
+  decode_ahead(0);
+}
+
 void InstructionReader::declare(int64_t computation_id) {
   if (!computations_.try_emplace(computation_id).second) {
     throw Error(absl::StrCat("two computations have the id ", computation_id));
   }
 }
 
-void InstructionReader::begin(ComputationId computation, std::span<const Message> instructions) {
+void InstructionReader::read(ComputationId computation, size_t count, int64_t computation_id,
+                             int64_t root_id) {
   current_ = computation;
-  current_instructions_ = instructions;
-  instructions_.clear();
-  instructions_.reserve(instructions.size());
-}
-
-void InstructionReader::end(int64_t computation_id, int64_t root_id) {
+  first_of_current_ = taken_;
+  end_of_current_ = taken_ + count;
+  while (taken_ < end_of_current_) {
+    ProtoIndex::Part& part = parts_[taken_];
+    const Message message(part.bytes);
+    std::optional<DecodedInstruction>& decoded = next();
+    const std::optional<int64_t> operand = decoded ? std::nullopt : decoder_.split(message);
+    try {
+      if (!decoded) {
+        decoder_.decode(operand ? module_[resolve(*operand, "operand")].shape : Shape(),
+                        decoded.emplace());
+      }
+      add(*decoded);
+    } catch (const Error& error) {
+      throw Error(absl::StrFormat("'%s': %s", valid_name(message.bytes(InstructionProto::kName)),
+                                  error.what()));
+    }
+    part.id = decoded->id;
+  }
   module_.set_root(current_, resolve(root_id, "root"));
   computations_[computation_id] = current_;
 }
 
-int64_t InstructionReader::add(Message message) {
-  split(message);
-  try {
-    Instruction instruction = decode();
-    std::vector<InstructionId> predecessors;
-    for (const int64_t id : fields_.predecessors) {
-      predecessors.push_back(resolve(id, "control predecessor"));
+void InstructionReader::decode_ahead(size_t first) {
+  const size_t count = std::min(kDecodedAtOnce, parts_.size() - first);
+  // The first batch has nothing to run beside.
+  decoding_.emplace((first == 0 ? 0 : count) * kDecodingAnInstruction, [this, first, count] {
+    Batch& batch = batches_[first / kDecodedAtOnce % 2];
+    batch.clear();
+    batch.resize(count);
+    for (size_t i = 0; i < count; ++i) {
+      try {
+        if (decoder_ahead_.split(Message(parts_[first + i].bytes))) continue;
+        decoder_ahead_.decode({}, batch[i].emplace());
+      } catch (const Error&) {
+        return batch[i].reset();  // It is reported in its turn, and nothing after it is read.
+      }
     }
-    if (module_.find(current_, instruction.name)) throw Error("another instruction has its name");
-    const InstructionId id = module_.add(current_, std::move(instruction));
-    if (!predecessors.empty()) module_.set_control_predecessors(id, std::move(predecessors));
-    if (!instructions_.emplace(local_id(fields_.id), id).second) {
-      throw Error(absl::StrCat("another instruction has its id ", fields_.id));
-    }
-  } catch (const Error& error) {
-    throw Error(absl::StrFormat("'%s': %s", valid_name(fields_.name), error.what()));
-  }
-  return fields_.id;
+  });
 }
 
-void InstructionReader::split(Message message) {
-  using In = InstructionProto;
-  Fields& out = fields_;
-  out.name = out.opcode = out.shape = out.literal = {};
-  out.id = out.parameter_number = 0;
-  out.operands.clear();
-  out.predecessors.clear();
-  out.callees.clear();
-  out.rest.clear();
-  for (const Field& field : message) {
-    // clang-format off
-    switch (field.number) {
-      case In::kName: out.name = field.bytes(); break;
-      case In::kShape: out.shape = field.bytes(); break;
-      case In::kParameterNumber: out.parameter_number = field.integer(); break;
-      case In::kId: out.id = field.integer(); break;
-      case In::kOperandIds: field.append_integers(out.operands); break;
-      case In::kControlPredecessorIds: field.append_integers(out.predecessors); break;
-      case In::kCalleeIds: field.append_integers(out.callees); break;
-      case In::kOpcode: out.opcode = field.bytes(); break;
-      case In::kLiteral: out.literal = field.bytes(); break;
-      default: out.rest += field.encoded;
-    }
-    // clang-format on
+std::optional<DecodedInstruction>& InstructionReader::next() {
+  const size_t place = taken_ % kDecodedAtOnce;
+  if (place == 0) {
+    decoding_->wait();
+    if (taken_ + kDecodedAtOnce < parts_.size()) decode_ahead(taken_ + kDecodedAtOnce);
   }
-  // Of any other instruction it is an attribute.
-  if (!out.literal.empty() && out.opcode != "constant") {
-    out.rest += MessageWriter().add(In::kLiteral, out.literal).encoded();
+  heap_.advance(kBytesOfAnInstruction);
+  Batch& batch = batches_[taken_++ / kDecodedAtOnce % 2];
+  // Entering a name misses the cache, which would be most of what an instruction costs.
+  if (const size_t soon = place + kNamesAhead; soon < batch.size() && batch[soon]) {
+    module_.prefetch(batch[soon]->instruction.name);
   }
+  if (const size_t later = place + 2 * kNamesAhead; later < batch.size() && batch[later]) {
+    __builtin_prefetch(batch[later]->instruction.name.view().data());
+  }
+  return batch[place];
 }
 
-Instruction InstructionReader::decode() {
-  Instruction instruction{.name = is_valid_name(fields_.name) ? Name::borrowed(fields_.name)
-                                                              : Name(valid_name(fields_.name)),
-                          .shape = shapes_.read(Message(fields_.shape))};
-  has_met_unknowns_ = has_met_unknowns_ || instruction.shape.has_unrecognized_part();
-  for (const int64_t id : fields_.operands) instruction.operands.push_back(resolve(id, "operand"));
-  const Operation& shared = operation(instruction.operands);
-  const Opcode opcode = instruction.opcode = shared.opcode;
-  instruction.attributes = shared.attributes;
-  if (const int arity = info(opcode).arity;
-      (arity != OpcodeInfo::kVariadic && std::ssize(fields_.operands) != arity) ||
-      (continues_async(opcode) && fields_.operands.empty())) {
-    throw Error(
-        absl::StrFormat("%s cannot have %d operands", fields_.opcode, fields_.operands.size()));
-  }
-  if (!fields_.callees.empty() || shared.may_call) resolve_callees(instruction);
-
-  if (opcode == Opcode::kParameter) {
-    if (fields_.parameter_number < 0 || fields_.parameter_number > INT32_MAX) {
-      throw Error("its parameter number is out of range");
-    }
-    instruction.parameter_number = static_cast<int32_t>(fields_.parameter_number);
-  } else if (opcode == Opcode::kConstant) {
-    instruction.literal =
-        Shared(read_literal(Message(fields_.literal), instruction.shape, shapes_));
-  } else if (may_have_fixed_shape(opcode)) {
+void InstructionReader::add(DecodedInstruction& decoded) {
+  Instruction& instruction = decoded.instruction;
+  has_met_unknowns_ = has_met_unknowns_ || decoded.has_unknowns;
+  for (const int64_t id : decoded.operands())
+    instruction.operands.push_back(resolve(id, "operand"));
+  if (decoded.callee_count > 0 || decoded.may_call) resolve_callees(instruction, decoded.callees());
+  if (may_have_fixed_shape(instruction.opcode)) {
     instruction.shape = fixed_shape(module_, instruction).value_or(instruction.shape);
   }
-  return instruction;
-}
-
-const InstructionReader::Operation& InstructionReader::operation(
-    std::span<const InstructionId> operands) {
-  std::string& key = fields_.rest;
-  const size_t attribute_bytes = key.size();
-  const Shape first_operand = AttributeReader::looks_at_operand(fields_.opcode) && !operands.empty()
-                                  ? module_[operands.front()].shape
-                                  : Shape();
-  // A zero is no field's tag, so no two different instructions get the same key.
-  key.append(1, '\0').append(fields_.opcode);
-  if (!first_operand.is_unknown()) key.append(1, '\0').append(first_operand.text_without_layout());
-  if (const auto found = operations_.find(key); found != operations_.end()) return found->second;
-
-  if (!is_valid_name(fields_.opcode)) throw Error("it has no valid opcode");
-  Operation made{.opcode = opcode_named(fields_.opcode).value_or(Opcode::kOpaque)};
-  made.attributes = attribute_reader_.read(
-      made.opcode, Message(std::string_view(key).substr(0, attribute_bytes)), first_operand);
-  made.may_call =
-      std::ranges::any_of(info(made.opcode).attributes, names_callees, &AttributeRule::key);
-  if (made.opcode == Opcode::kOpaque) {
-    made.attributes.set({Attr::kOpaqueOpcode, std::string(fields_.opcode)});
+  std::vector<InstructionId> predecessors;
+  for (const int64_t id : decoded.predecessors()) {
+    predecessors.push_back(resolve(id, "control predecessor"));
   }
-  has_met_unknowns_ =
-      has_met_unknowns_ || made.opcode == Opcode::kOpaque || made.attributes.has(Attr::kUnknown);
-  return operations_.emplace(key, std::move(made)).first->second;
+  if (module_.find(current_, instruction.name)) throw Error("another instruction has its name");
+  const InstructionId id = module_.add(current_, std::move(instruction));
+  if (!predecessors.empty()) module_.set_control_predecessors(id, std::move(predecessors));
+  if (is_current(std::exchange(entry_for(decoded.id), id))) {
+    throw Error(absl::StrCat("another instruction has its id ", decoded.id));
+  }
 }
 
-void InstructionReader::resolve_callees(Instruction& instruction) {
+void InstructionReader::resolve_callees(Instruction& instruction, IntSpan ids) {
   if (continues_async(instruction.opcode)) return;  // They repeat the start's.
-  for (const int64_t id : fields_.callees) {
+  for (const int64_t id : ids) {
     const auto found = computations_.find(id);
     if (found == computations_.end()) {
       throw Error(absl::StrCat("no computation has its callee's id ", id));
@@ -181,11 +159,15 @@ void InstructionReader::resolve_callees(Instruction& instruction) {
        "called_computations={" + absl::StrJoin(instruction.callees, ", ", name) + "}"});
 }
 
-InstructionId InstructionReader::resolve(int64_t id, std::string_view role) const {
-  if (const auto found = instructions_.find(local_id(id)); found != instructions_.end()) {
-    return found->second;
-  }
-  for (const Message later : current_instructions_) {
+InstructionId& InstructionReader::entry_for(int64_t id) {
+  const uint32_t local = local_id(id);
+  return local < by_small_id_.size() ? by_small_id_[local] : by_large_id_[local];
+}
+
+InstructionId InstructionReader::resolve(int64_t id, std::string_view role) {
+  if (const InstructionId found = entry_for(id); is_current(found)) return found;
+  for (size_t i = first_of_current_; i < end_of_current_; ++i) {
+    const Message later(parts_[i].bytes);
     if (local_id(later.integer(InstructionProto::kId)) != local_id(id)) continue;
     throw Error(absl::StrFormat("its %s '%s' does not come first; edges cannot form a cycle", role,
                                 valid_name(later.bytes(InstructionProto::kName))));

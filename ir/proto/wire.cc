@@ -87,7 +87,7 @@ void Field::append_integers(Ints& values) const {
   });
 }
 
-Message::Iterator& Message::Iterator::operator++() {
+[[gnu::flatten]] Message::Iterator& Message::Iterator::operator++() {
   field_.number = 0;
   translating_exceptions([&] {
     protozero::pbf_reader reader(rest_.data(), rest_.size());
