@@ -41,24 +41,16 @@ bool must_keep_comments(const Arguments& arguments, const HloFile& file) {
          file.is_plainly(ModuleFormat::kText) && !find_comments(file.text()).empty();
 }
 
-std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment) {
-  const std::string& path = arguments.value("FILE");
-  std::shared_ptr<HloFile> file = environment.load(path);
+bool report_diagnostics(HloFile& file, const Arguments& arguments, Environment& environment) {
   const std::vector<Diagnostic> diagnostics =
-      diagnostics_of(*file, {.verify = !arguments.has("--no-verify")});
-  environment.report(path, describe(*file, diagnostics));
-  return has_errors(diagnostics) ? nullptr : file;
+      diagnostics_of(file, {.verify = !arguments.has("--no-verify")});
+  environment.report(arguments.value("FILE"), describe(file, diagnostics));
+  return !has_errors(diagnostics);
 }
 
-ExitStatus write_each_module(const Arguments& arguments, Environment& environment, Content content,
-                             const std::function<std::string(Unit&)>& text_of) {
-  const std::shared_ptr<HloFile> file = load_valid_file(arguments, environment);
-  if (!file) return kFailure;
-  for (const auto& unit : file->units()) {
-    if (unit != file->units().front()) environment.out(kModuleSeparator, content);
-    environment.out(text_of(*unit), content);
-  }
-  return kSuccess;
+std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment) {
+  std::shared_ptr<HloFile> file = environment.load(arguments.value("FILE"));
+  return report_diagnostics(*file, arguments, environment) ? file : nullptr;
 }
 
 }  // namespace hlod

@@ -1,7 +1,6 @@
 // What the commands that take one FILE have in common.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,11 +26,9 @@ inline constexpr const char* kInPlaceArgument = "in place";
 // Whether the output replaces a text that has comments, which must then survive.
 bool must_keep_comments(const Arguments& arguments, const HloFile& file);
 
+// Those of FILE. False if any is an error.
+bool report_diagnostics(HloFile& file, const Arguments& arguments, Environment& environment);
 // Loads FILE and reports its diagnostics. Null if any is an error.
 std::shared_ptr<HloFile> load_valid_file(const Arguments& arguments, Environment& environment);
-
-// Writes what `text_of` makes of each module of a valid FILE, with separators between.
-ExitStatus write_each_module(const Arguments& arguments, Environment& environment, Content content,
-                             const std::function<std::string(Unit&)>& text_of);
 
 }  // namespace hlod

@@ -1,32 +1,47 @@
 #include "analysis/flow/facts.h"
 
 #include <algorithm>
+#include <span>
 
 #include "analysis/flow/reach.h"
 #include "analysis/flow/sharing.h"
 #include "ir/core/unique_names.h"
+#include "support/huge_pages.h"
 
 namespace hlod {
 namespace {
 
 class FactWriter {
  public:
-  explicit FactWriter(const FlowGraph& graph) : graph_(graph), names_(graph.module()) {}
-
-  std::string name(Position position) const {
-    std::string text(names_[position.instruction]);
-    if (position.node == 0) return text += "{}";
-    return text += index_text(graph_.module()[position.instruction].shape.index_of(position.node));
+  explicit FactWriter(const FlowGraph& graph) : graph_(graph), names_(graph.module()) {
+    constexpr size_t kAmpleBytes = 128;  // For an instruction. Only what is written is taken.
+    text_.reserve(graph.module().instruction_count() * kAmpleBytes);
+    prefer_huge_pages({text_.data(), text_.capacity()});
   }
 
-  std::string list(const std::vector<Slot>& slots) const {
-    std::vector<std::string> names;
-    names.reserve(slots.size());
-    for (Slot slot : slots) names.push_back(name(graph_.slots().position(slot)));
+  void append_name(std::string& out, Position position) const {
+    out += names_[position.instruction];
+    if (position.node == 0) {
+      out += "{}";
+    } else {
+      out += index_text(graph_.module()[position.instruction].shape.index_of(position.node));
+    }
+  }
+
+  // Valid until the next call.
+  std::string_view list(std::span<const Slot> slots) {
+    list_.clear();
+    if (slots.size() == 1) {
+      append_name(list_, graph_.slots().position(slots[0]));
+      return list_;
+    }
+    std::vector<std::string> names(slots.size());
+    for (size_t i = 0; i < slots.size(); ++i) {
+      append_name(names[i], graph_.slots().position(slots[i]));
+    }
     std::ranges::sort(names);
-    std::string text;
-    for (const std::string& name : names) text.append(text.empty() ? "" : " ").append(name);
-    return text;
+    for (const std::string& name : names) list_.append(list_.empty() ? "" : " ").append(name);
+    return list_;
   }
 
   // Calls `visit(position, slot)` for each position of the computation.
@@ -40,8 +55,16 @@ class FactWriter {
   }
 
   void write_set(Position position, std::string_view list) {
-    text_.append(name(position)).append(list.empty() ? ":" : ": ");
+    append_name(text_, position);
+    text_ += ':';
+    if (!list.empty()) text_ += ' ';
     write_line(list);
+  }
+  void write_pair(Position from, Position to) {
+    append_name(text_, from);
+    text_ += " -> ";
+    append_name(text_, to);
+    text_ += '\n';
   }
   void write_line(std::string_view line) { text_.append(line).push_back('\n'); }
   std::string take() { return std::move(text_); }
@@ -49,7 +72,7 @@ class FactWriter {
  private:
   const FlowGraph& graph_;
   UniqueNames names_;
-  std::string text_;
+  std::string text_, list_;
 };
 
 // Lists the definitions behind many merges. Inputs are listed before their users and reused, so a
@@ -100,7 +123,7 @@ std::string value_facts(const Dataflow& dataflow, Members members_of) {
     writer.for_each_position(computation, [&](Position position, Slot slot) {
       const Slot set = dataflow.set_at(slot);
       if (!dataflow.origins().is_merge(set)) {
-        return writer.write_set(position, writer.list(dataflow.values(slot)));
+        return writer.write_set(position, set == kNothing ? "" : writer.list({&set, 1}));
       }
       const auto [entry, is_new] = lists.try_emplace(set);
       if (is_new) entry->second = writer.list(members_of(set));
@@ -128,10 +151,10 @@ bool only_forwards(Opcode opcode) {
 void write_sharing(const Module& module, InstructionId user, Sharing& sharing, FactWriter& writer) {
   absl::flat_hash_set<InstructionId> seen;
   for (InstructionId operand : module[user].operands) {
-    if (!seen.insert(operand).second) continue;
+    if (module[user].operands.size() > 1 && !seen.insert(operand).second) continue;
     for (const Part& leaf : Part(module, operand).leaves()) {
       for (uint32_t node : sharing.reusing_outputs(leaf.position(), user)) {
-        writer.write_line(writer.name(leaf.position()) + " -> " + writer.name({user, node}));
+        writer.write_pair(leaf.position(), {user, node});
       }
     }
   }

@@ -6,8 +6,16 @@ namespace {
 
 ExitStatus analyze(const Arguments& arguments, Environment& environment) {
   const FactKind kind = fact_kind_named(arguments.value("--kind")).value();
-  return write_each_module(arguments, environment, Content::kData,
-                           [&](Unit& unit) { return unit.analyses().facts(kind); });
+  const std::shared_ptr<HloFile> file = environment.load(arguments.value("FILE"));
+  if (!arguments.has("--no-verify")) {
+    for (const auto& unit : file->units()) unit->verify_and_analyze();
+  }
+  if (!report_diagnostics(*file, arguments, environment)) return kFailure;
+  for (const auto& unit : file->units()) {
+    if (unit != file->units().front()) environment.out(kModuleSeparator, Content::kData);
+    environment.out(unit->analyses().facts(kind), Content::kData);
+  }
+  return kSuccess;
 }
 
 }  // namespace
