@@ -27,10 +27,7 @@ void make_placeholder(Instruction& instruction) {
 
 }  // namespace
 
-SegmentExtras& Binder::extras() {
-  if (!segment_.extras) segment_.extras = std::make_unique<SegmentExtras>();
-  return *segment_.extras;
-}
+SegmentExtras& Binder::extras() { return segment_.make_extras(); }
 
 void Binder::error(Span span, std::string code, std::string message) {
   extras().diagnostics.push_back(
@@ -207,7 +204,7 @@ InstructionId Binder::emit(Bound&& bound, Place& place, InstructionId reused) {
     module.set_control_predecessors(id, std::move(bound.control_predecessors));
   }
   state_.segment_of[id] = id_;
-  if (segment_.extras) {
+  if (segment_.extras()) {
     for (MissingName& missing :
          std::span(extras().missing_names).subspan(bound.first_missing_name)) {
       if (!missing.user) missing.user = id;

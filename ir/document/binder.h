@@ -45,7 +45,7 @@ class Binder {
   ComputationId look_up_callee(Span name, ComputationId caller);
   Name name_at(Span span) const;
   size_t missing_name_count() const {
-    return segment_.extras ? segment_.extras->missing_names.size() : 0;
+    return segment_.extras() ? segment_.extras()->missing_names.size() : 0;
   }
   ComputationId bind_callee(CalleeSyntax& callee, ComputationId caller);
   ComputationId add_implicit(std::string name, ComputationId caller);

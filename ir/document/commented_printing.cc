@@ -40,7 +40,7 @@ std::vector<PrintedStatement> printed_statements(const Document& source, const D
   std::vector<PrintedStatement> statements;
   size_t base = 0;
   for (SegmentId id = state.tree.at_offset(0); id; id = state.tree.next(id)) {
-    for (const Entry& entry : state[id].entries) {
+    for (const Entry& entry : state[id].entries()) {
       const std::optional<size_t> offset = printed_offset(source.module(), names, printed, entry);
       if (offset) statements.push_back({base + entry.span.end, printed.position_of(*offset).line});
     }

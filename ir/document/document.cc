@@ -101,7 +101,11 @@ void Document::replace(Span span, std::string_view text) {
     const SegmentId id = fresh.emplace_back(tree.insert(piece, window.after));
     const std::string& own =
         state.edited_texts.emplace(id, rest.substr(0, piece.bytes)).first->second;
-    state[id] = {.characters = own.data(), .size = piece.bytes, .is_edited = true};
+    Segment& segment = state[id];  // New, or cleared when it was retired.
+    segment.characters = own.data();
+    segment.size = piece.bytes;
+    segment.open_after = {};
+    segment.is_edited = true;
     rest.remove_prefix(piece.bytes);
   }
   reparser.run(window.before, fresh, window.after, old_open);

@@ -77,12 +77,12 @@ class Collector {
     for (auto id = segments.begin(); id != segments.end() && found_.size() < enough; ++id) {
       const Segment& segment = state_[*id];
       const auto base = [&] { return state_.offset_of(*id); };
-      for (const Diagnostic& diagnostic : segment.extras->diagnostics) {
+      for (const Diagnostic& diagnostic : segment.extras()->diagnostics) {
         if (diagnostic.severity != severity || found_.size() == enough) continue;
         if (is_repeated_unknown(diagnostic, segment)) continue;
         found_.emplace_back(diagnostic).where = LocalSpan(diagnostic.where).from(base());
       }
-      for (const MissingName& missing : segment.extras->missing_names) {
+      for (const MissingName& missing : segment.extras()->missing_names) {
         if (severity != Severity::kError || found_.size() == enough) break;
         const Span span = LocalSpan(missing.span).from(base());
         const std::string name(segment.slice(missing.span));
@@ -177,7 +177,7 @@ class Collector {
     }
     const Span first_header = document_.locate(Anchor{});
     for (const SegmentId id : state_.with_preamble) {
-      for (const Entry& entry : state_[id].entries) {
+      for (const Entry& entry : state_[id].entries()) {
         const size_t begin = state_.offset_of(id) + entry.span.begin;
         if (entry.kind != Statement::kModuleHeader || begin == first_header.begin) continue;
         error({begin, begin + (first_header.end - first_header.begin)}, "syntax",

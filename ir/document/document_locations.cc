@@ -22,8 +22,8 @@ LocatedStatement parse_entry(const State& state, SegmentId id, const Entry& entr
 // Where to point for an instruction that has no statement, within its segment.
 std::optional<Span> inner_span(const State& state, InstructionId id) {
   const SegmentId segment = state.segment_of.get(id);
-  if (!segment || !state[segment].extras) return std::nullopt;
-  for (const auto& [inner, span] : state[segment].extras->inner_instructions) {
+  if (!segment || !state[segment].extras()) return std::nullopt;
+  for (const auto& [inner, span] : state[segment].extras()->inner_instructions) {
     if (inner == id) return span;
   }
   return std::nullopt;
@@ -47,7 +47,7 @@ std::optional<Span> part_span(const Operation& operation, const Anchor& anchor) 
 
 Span header_span(const State& state) {
   for (const SegmentId id : state.with_preamble) {
-    for (const Entry& entry : state[id].entries) {
+    for (const Entry& entry : state[id].entries()) {
       if (entry.kind != Statement::kModuleHeader) continue;
       const size_t begin = state.offset_of(id) + entry.span.begin;
       return {begin, begin + std::string_view("HloModule").size()};
@@ -66,7 +66,7 @@ Located locate_anchor(const Document& document, const Anchor& anchor) {
   InstructionId id = anchor.instruction;
   if (!id && !anchor.computation) return {header_span(state)};
   if (!id) {
-    if (const Entry* open = state.entry_of(anchor.computation, Statement::kOpen)) {
+    if (const std::optional<Entry> open = state.entry_of(anchor.computation, Statement::kOpen)) {
       const SegmentId segment = state.computations.get(anchor.computation).open;
       return {open->name.from(state.offset_of(segment)), true};
     }
@@ -75,8 +75,8 @@ Located locate_anchor(const Document& document, const Anchor& anchor) {
   const SegmentId segment = state.segment_of.get(id);
   if (!segment) return {};
   const size_t base = state.offset_of(segment);
-  const Entry* entry = state.entry_of(id);
-  if (entry == nullptr) return {LocalSpan(inner_span(state, id).value_or(Span{})).from(base)};
+  const std::optional<Entry> entry = state.entry_of(id);
+  if (!entry) return {LocalSpan(inner_span(state, id).value_or(Span{})).from(base)};
   if (anchor.part == Anchor::kName) return {entry->name.from(base), true};
   const Operation operation = parse_entry(state, segment, *entry).syntax.operation;
   const std::optional<Span> span = part_span(operation, anchor);
@@ -86,22 +86,23 @@ Located locate_anchor(const Document& document, const Anchor& anchor) {
 
 }  // namespace
 
-const Entry* State::entry_of(InstructionId id) const {
+std::optional<Entry> State::entry_of(InstructionId id) const {
   const SegmentId segment = segment_of.get(id);
-  if (!segment) return nullptr;
-  const auto& entries = (*this)[segment].entries;
-  const auto* found = std::ranges::find(entries, id, &Entry::instruction);
-  return found == entries.end() ? nullptr : found;
+  if (!segment) return std::nullopt;
+  for (const Entry& entry : (*this)[segment].entries()) {
+    if (entry.instruction() == id) return entry;
+  }
+  return std::nullopt;
 }
 
-const Entry* State::entry_of(ComputationId id, Statement::Kind kind) const {
+std::optional<Entry> State::entry_of(ComputationId id, Statement::Kind kind) const {
   const ComputationText& text = computations.get(id);
   const SegmentId segment = kind == Statement::kOpen ? text.open : text.close;
-  if (!segment) return nullptr;
-  for (const Entry& entry : (*this)[segment].entries) {
-    if (entry.kind == kind && entry.computation() == id) return &entry;
+  if (!segment) return std::nullopt;
+  for (const Entry& entry : (*this)[segment].entries()) {
+    if (entry.kind == kind && entry.computation() == id) return entry;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 Span Document::locate(const Anchor& anchor) const { return locate_anchor(*this, anchor).span; }
@@ -123,7 +124,7 @@ std::vector<LocatedStatement> Document::statements_in(Span span) const {
   SegmentId id = state.tree.at_offset(span.begin);
   for (size_t base = id ? state.offset_of(id) : 0; id && base <= span.end;
        base += state[id].text().size(), id = state.tree.next(id)) {
-    for (const Entry& entry : state[id].entries) {
+    for (const Entry& entry : state[id].entries()) {
       if (base + entry.span.end >= span.begin && base + entry.span.begin <= span.end) {
         statements.push_back(parse_entry(state, id, entry));
       }
@@ -139,23 +140,23 @@ std::optional<LocatedStatement> Document::statement_at(size_t offset) const {
 }
 
 std::optional<Span> Document::span_of(InstructionId id) const {
-  const Entry* entry = state_->entry_of(id);
-  if (entry == nullptr) return std::nullopt;
+  const std::optional<Entry> entry = state_->entry_of(id);
+  if (!entry) return std::nullopt;
   return entry->span.from(state_->offset_of(state_->segment_of.get(id)));
 }
 
 std::optional<Span> Document::name_span_of(InstructionId id) const {
-  if (state_->entry_of(id) == nullptr) return std::nullopt;
+  if (!state_->entry_of(id)) return std::nullopt;
   return locate(Anchor{id});
 }
 
 std::optional<Span> Document::span_of(ComputationId id) const {
   const State& state = *state_;
   const ComputationText& text = state.computations.get(id);
-  const Entry* open = state.entry_of(id, Statement::kOpen);
-  if (open == nullptr) return std::nullopt;
+  const std::optional<Entry> open = state.entry_of(id, Statement::kOpen);
+  if (!open) return std::nullopt;
   Span span = open->span.from(state.offset_of(text.open));
-  if (const Entry* close = state.entry_of(id, Statement::kClose)) {
+  if (const std::optional<Entry> close = state.entry_of(id, Statement::kClose)) {
     span.end = state.offset_of(text.close) + close->span.end;
   } else if (const auto last = span_of(state.module.last(id))) {
     span.end = last->end;
@@ -168,7 +169,7 @@ std::optional<std::pair<InstructionId, Span>> Document::definition_at(size_t off
   const SegmentId id = state.tree.at_offset(offset);
   if (!id) return std::nullopt;
   const size_t base = state.offset_of(id);
-  for (const Entry& entry : state[id].entries) {
+  for (const Entry& entry : state[id].entries()) {
     if (!entry.instruction()) continue;
     const Span name = entry.name.from(base);
     const bool has_percent = entry.name.begin > 0 && state[id].text()[entry.name.begin - 1] == '%';

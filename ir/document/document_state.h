@@ -3,7 +3,7 @@
 
 #include <absl/container/node_hash_map.h>
 
-#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -11,59 +11,11 @@
 
 #include "ir/document/document.h"
 #include "ir/document/local_span.h"
+#include "ir/document/segment.h"
 #include "ir/document/segment_tree.h"
 #include "ir/syntax/statement_parser.h"
 
 namespace hlod {
-
-// A statement, and what it stands for in the module.
-struct Entry {
-  LocalSpan span, name;
-  uint32_t id = InstructionId::kNone;
-  Statement::Kind kind = Statement::kJunk;
-
-  InstructionId instruction() const {
-    return {kind == Statement::kInstruction ? id : InstructionId::kNone};
-  }
-  ComputationId computation() const {
-    return {kind == Statement::kOpen || kind == Statement::kClose ? id : ComputationId::kNone};
-  }
-};
-
-// A name that had no definition ahead of its use. What to say about it depends on text anywhere,
-// so the message is only made when someone asks.
-struct MissingName {
-  Span span;
-  ComputationId scope;  // None if it names a computation.
-  InstructionId user;
-};
-
-// What few segments need.
-struct SegmentExtras {
-  std::vector<Diagnostic> diagnostics;
-  std::vector<MissingName> missing_names;
-  // What has no statement of its own, and where to point for it.
-  std::vector<std::pair<InstructionId, Span>> inner_instructions;
-  std::vector<ComputationId> inner_computations;
-  Shared<ModuleHeader> header;
-  Shared<StackFrameTables> stack_frames;
-};
-
-struct Segment {
-  const char* characters = nullptr;  // In the text as it was opened, or among the `edited_texts`.
-  uint32_t size = 0;
-  ComputationId open_after;  // Where the next segment's first instruction belongs.
-  std::unique_ptr<SegmentExtras> extras;
-  SmallList<Entry, 1> entries;
-  bool is_edited = false;
-  // It infers a shape or repeats an operand's, so another's change of shape concerns it.
-  bool reads_shapes = false;
-
-  std::string_view text() const { return {characters, size}; }
-  std::string_view slice(Span span) const {
-    return {characters + span.begin, span.end - span.begin};
-  }
-};
 
 struct ComputationText {
   SegmentId open, close;  // For an implicit computation, `open` is the segment that made it.
@@ -85,9 +37,9 @@ struct Document::State {
   Segment& operator[](SegmentId id) { return segments[id]; }
   const Segment& operator[](SegmentId id) const { return segments.get(id); }
   size_t offset_of(SegmentId id) const { return tree.start(id).bytes; }
-  // Null for what has no statement of its own.
-  const Entry* entry_of(InstructionId id) const;
-  const Entry* entry_of(ComputationId id, Statement::Kind kind) const;
+  // None for what has no statement of its own.
+  std::optional<Entry> entry_of(InstructionId id) const;
+  std::optional<Entry> entry_of(ComputationId id, Statement::Kind kind) const;
 
   std::string opened_text;
   absl::node_hash_map<SegmentId, std::string> edited_texts;

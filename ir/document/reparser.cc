@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kOutside = "this instruction is outside any computation";
 // A little less than what the module and the document keep for one.
-constexpr size_t kBytesPerLine = 190;
+constexpr size_t kBytesPerLine = 170;
 
 bool is_present(Span span) { return span.begin != span.end; }
 
@@ -48,7 +48,7 @@ void Reparser::retire(SegmentId id) {
     std::erase(state_.marked_entries, computation);
     retired_computations_.push_back(computation);
   };
-  for (const Entry& entry : segment.entries) {
+  for (const Entry& entry : segment.entries()) {
     if (entry.instruction()) retire(entry.instruction());
     if (!entry.computation()) continue;
     if (entry.kind == Statement::kOpen) {
@@ -57,9 +57,8 @@ void Reparser::retire(SegmentId id) {
       close = {};
     }
   }
-  segment.entries.clear();
   segment.reads_shapes = false;
-  const std::unique_ptr<SegmentExtras> extras = std::move(segment.extras);
+  const std::unique_ptr<SegmentExtras> extras = segment.clear();
   if (!extras) return;
   for (const auto& [inner, span] : extras->inner_instructions) retire(inner);
   for (const ComputationId inner : extras->inner_computations) retire_computation(inner);
@@ -138,7 +137,8 @@ void Reparser::resume_after(SegmentId id) {
   place_ = {id ? state_[id].open_after : ComputationId{}};
   last_computation_ = place_.computation;
   for (; id; id = state_.tree.previous(id)) {
-    for (const Entry& entry : reversed(state_[id].entries)) {
+    const Segment::Entries entries = state_[id].entries();
+    for (const Entry& entry : reversed(entries)) {
       if (entry.instruction()) {
         place_.after = entry.instruction();
         return;
@@ -204,7 +204,7 @@ void Reparser::take(Statement& statement, std::vector<Diagnostic>& diagnostics, 
     case Statement::kJunk:
       break;
   }
-  state_[segment_].entries.push_back(entry);
+  state_[segment_].add(entry);
   for (Diagnostic& diagnostic : diagnostics) {
     binder.extras().diagnostics.push_back(std::move(diagnostic));
   }
@@ -220,15 +220,15 @@ void Reparser::take(const Repeat& repeat, const LocalSpan* references) {
   } else {
     binder.error(repeat.name.from(0), "syntax", kOutside);
   }
-  state_[segment_].entries.push_back({repeat.span, repeat.name, id.index, Statement::kInstruction});
+  state_[segment_].add({repeat.span, repeat.name, id.index, Statement::kInstruction});
 }
 
 void Reparser::end_segment() {
   Segment& segment = state_[segment_];
   state_.work.bytes_parsed += segment.size;
   segment.open_after = place_.computation;
-  if (!segment.extras) return;
-  const SegmentExtras& extras = *segment.extras;
+  if (!segment.extras()) return;
+  const SegmentExtras& extras = *segment.extras();
   const auto add_to = [&](Document::State::SegmentSet& set) { set.insert(set.end(), segment_); };
   const auto has = [&](Severity severity) {
     return std::ranges::count(extras.diagnostics, severity, &Diagnostic::severity) > 0;
@@ -423,8 +423,8 @@ void Reparser::finish() {
   Shared<ModuleHeader> header;
   Shared<StackFrameTables> stack_frames;
   for (const SegmentId id : state_.with_preamble) {
-    if (!header) header = state_[id].extras->header;
-    if (!stack_frames) stack_frames = state_[id].extras->stack_frames;
+    if (!header) header = state_[id].extras()->header;
+    if (!stack_frames) stack_frames = state_[id].extras()->stack_frames;
   }
   module_.set_header(header ? header : Shared(ModuleHeader{}));
   module_.set_stack_frames(stack_frames ? *stack_frames : StackFrameTables{});

@@ -99,15 +99,15 @@ class EditWriter {
   }
 
   void rewrite_closing(ComputationId id) {
-    const Entry* close = state_.entry_of(id, Statement::kClose);
-    if (close == nullptr) return void(expressible_ = false);
+    const std::optional<Entry> close = state_.entry_of(id, Statement::kClose);
+    if (!close) return void(expressible_ = false);
     lines_.replace(close->span.from(state_.offset_of(state_.computations.get(id).close)),
                    closing(id));
   }
 
   void rewrite_header(ComputationId id) {
-    const Entry* open = state_.entry_of(id, Statement::kOpen);
-    if (open == nullptr) {
+    const std::optional<Entry> open = state_.entry_of(id, Statement::kOpen);
+    if (!open) {
       expressible_ = false;
       return;
     }
@@ -129,6 +129,12 @@ class EditWriter {
     }
   }
 
+  std::optional<Span> header_of(ComputationId id) const {
+    const std::optional<Entry> open = state_.entry_of(id, Statement::kOpen);
+    if (!open) return std::nullopt;
+    return open->span.from(state_.offset_of(state_.computations.get(id).open));
+  }
+
   void displace(InstructionId id) {
     const SegmentId segment = state_.segment_of.get(id);
     if (const std::optional<Span> span = document_.span_of(id)) {
@@ -148,10 +154,7 @@ class EditWriter {
       previous = module_.previous(previous);
     if (effects_.displaced.contains(previous)) return;
     const ComputationId parent = module_.parent(id);
-    std::optional<Span> anchor = previous ? document_.span_of(previous) : std::nullopt;
-    if (const Entry* open = state_.entry_of(parent, Statement::kOpen); open && !previous) {
-      anchor = open->span.from(state_.offset_of(state_.computations.get(parent).open));
-    }
+    const std::optional<Span> anchor = previous ? document_.span_of(previous) : header_of(parent);
     if (!anchor) {
       expressible_ = false;
       return;
