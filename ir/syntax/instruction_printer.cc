@@ -81,9 +81,10 @@ void InstructionPrinter::reference(Key id) {
   out_ += name(id);
 }
 
-void InstructionPrinter::instruction(InstructionId id) {
+// A line is a dozen short appends, and calling them would cost more than they do.
+[[gnu::flatten]] void InstructionPrinter::instruction(InstructionId id) {
   reference(id);
-  out_.append(" = ", 3);
+  out_ += " = ";
   operation(id);
 }
 
@@ -99,7 +100,7 @@ void InstructionPrinter::computation_header(ComputationId id) {
   out_.append(") -> ").append(root ? module_[root].shape.text_without_layout() : "()").append(" {");
 }
 
-bool InstructionPrinter::is_sugar(ComputationId id) {
+[[gnu::noinline]] bool InstructionPrinter::is_sugar(ComputationId id) {
   const auto [entry, is_new] = is_sugar_.try_emplace(id);
   if (is_new) entry->second = (names_ || module_[id].is_implicit) && fits_async_sugar(module_, id);
   return entry->second;
@@ -154,7 +155,7 @@ void InstructionPrinter::remembered_attributes(InstructionId id) {
   }
 }
 
-void InstructionPrinter::attributes(InstructionId id, InstructionId wrapped) {
+[[gnu::noinline]] void InstructionPrinter::attributes(InstructionId id, InstructionId wrapped) {
   const Instruction& instruction = module_[id];
   if (wrapped && instruction.opcode == Opcode::kAsyncStart) {
     attribute(id, Attr::kAsyncExecutionThread);

@@ -43,7 +43,8 @@ template <typename T>
 T decode(Run& /*run*/, std::type_identity_t<T> raw, As<T> /*as*/) {
   return raw;
 }
-inline InstructionId decode(Run& run, uint64_t raw, As<InstructionId> /*as*/) {
+[[gnu::always_inline]] inline InstructionId decode(Run& run, uint64_t raw,
+                                                   As<InstructionId> /*as*/) {
   return run.handles.instruction(raw);
 }
 inline ComputationId decode(Run& run, uint64_t raw, As<ComputationId> /*as*/) {
@@ -53,7 +54,8 @@ template <typename Key>
 OrNone<Key> decode(Run& run, uint64_t raw, As<OrNone<Key>> /*as*/) {
   return {raw ? decode(run, raw, kAs<Key>) : Key{}};
 }
-inline const Instruction& decode(Run& run, uint64_t raw, As<Instruction> /*as*/) {
+[[gnu::always_inline]] inline const Instruction& decode(Run& run, uint64_t raw,
+                                                        As<Instruction> /*as*/) {
   return run.module[run.handles.instruction(raw)];
 }
 inline const Shape& decode(Run& run, uint64_t raw, As<Shape> /*as*/) {

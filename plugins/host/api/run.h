@@ -23,7 +23,7 @@ struct Run : hlod_run {
       AnalysesSource analyses);
 
   void fail(std::string cause);
-  void poll();
+  [[gnu::cold]] void poll();
 
   // In calls of the ABI, and elements of the lists that they return.
   static constexpr int64_t kWorkBetweenPolls = 4096;
