@@ -50,7 +50,9 @@ def command_lines(bench):
         "reduce": {"reduce": "--test=true -o {folder}.hlo {path}"},
         "opt": {
             f"opt {name}": f"--passes={name} {{path}}"
-            for name in re.findall(r"(?m)^\S+", bench.run(bench.hlod, "opt", "--list-passes").stdout)
+            for name in re.findall(
+                r"(?m)^\S+", bench.run(bench.hlod, "opt", "--list-passes").stdout
+            )
         },
     }
     listing = bench.run(bench.hlod, "--help").stdout.split("Subcommands:")[1].split("\n\n")[0]

@@ -14,7 +14,6 @@ from harness import (
     faster,
     mebibytes,
     medians,
-    memory_of,
     process_cost,
 )
 
@@ -54,8 +53,10 @@ def whole_process(bench):
 
 def peak_memory(bench):
     """With every analysis, less the idle program: 4 times the file, or 300 bytes an instruction."""
-    with bench.server() as client:
-        idle = memory_of(client.process, "VmHWM")
+    # Its code counts only once it has run, so the idle program has opened two instructions.
+    least = bench.scratch / "least.hlo"
+    least.write_text("ENTRY e {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n")
+    _, idle = cold_cost(bench, least)
     for name in COLD_TARGETS:
         text = bench.module(name).read_bytes()
         peak, count = cold_cost(bench, bench.module(name))[1] - idle, len(INSTRUCTION.findall(text))

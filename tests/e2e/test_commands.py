@@ -49,6 +49,33 @@ def test_each_module_of_a_file_is_printed(hlod):
     )
 
 
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [("a a.0", "a a.1"), ("a.0 a", "a.0 a.1"), ("a.01 a.1", "a.1 a.0"), ("a.0 a.10", "a.0 a.10")],
+)
+def test_names_that_differ_may_still_be_one_to_xla(hlod, written, printed):
+    first, second = written.split()
+    text = f"ENTRY e {{\n {first} = f32[] constant(1)\n {second} = f32[] abs({first})\n}}"
+    assert re.findall(r"%(\S+) =", hlod.run("print", "-", input=text).stdout) == printed.split()
+
+
+def test_shared_attributes_are_printed_with_each_instructions_callee(hlod):
+    names = ["f", "longer", "g"]
+    text = "".join(f"%{name} {{\n %{name}_p = f32[] parameter(0)\n}}\n" for name in names)
+    tails = [f'to_apply=%{name}, metadata={{op_name="c"}}' for name in names]
+    calls = "".join(f" %v{n + 1} = f32[] call(%v{n}), {tails[n % 3]}\n" for n in range(12))
+    done = hlod.run("print", "-", input=f"{text}ENTRY %e {{\n %v0 = f32[] parameter(0)\n{calls}}}")
+    assert re.findall(r"to_apply=.*", done.stdout) == tails * 4
+
+
+@pytest.mark.parametrize("blanks", [65_000, 65_530, 66_000])
+def test_a_fault_far_into_a_statement_has_its_column(hlod, blanks):
+    line = f"  %n = f32[4]{{0}} get-tuple-element({' ' * blanks}%p), index=0"
+    text = SMALL.replace("  %n = f32[4]{0} negate(%p)", line)
+    errors = hlod.run("check", "-", input=text, status=1).stderr
+    assert errors.startswith(f"<stdin>:5:{line.index('%p') + 2}: error")
+
+
 def test_analyze(hlod):
     assert "g{}: n{}" in hlod.run("analyze", "-", "--kind", "ssa", input=SMALL).stdout.splitlines()
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conftest import DATA, capped
+from conftest import DATA, IS_SANITIZED, capped
 from modules import URI
 from rpc import Code
 from test_passes import opcodes
@@ -53,7 +53,10 @@ def nested_calls(depth):
     for n in range(depth):
         calls = f" y = f32[] call(x), to_apply=f{n}\n ROOT z = f32[] call(y), to_apply=f{n}"
         text += f"f{n + 1} {{\n x = f32[] parameter(0)\n{calls}\n}}\n"
-    return text + f"ENTRY e {{\n x = f32[] parameter(0)\n ROOT y = f32[] call(x), to_apply=f{depth}\n}}"
+    return (
+        text
+        + f"ENTRY e {{\n x = f32[] parameter(0)\n ROOT y = f32[] call(x), to_apply=f{depth}\n}}"
+    )
 
 
 def test_exponential_growth_is_refused_before_any_of_it_is_made(hlod):
@@ -73,3 +76,17 @@ def test_nested_loops_that_share_a_body_grow_in_proportion(hlod, second_input):
     output = opt(hlod, text, "licm").stdout
     assert "tanh" not in opcodes(output, "b0")
     assert len(opcodes(output)) < (3 * len(opcodes(text)) if second_input == "y" else 30_000)
+
+
+@pytest.mark.parametrize("name", ["copy-elision", "flatten-call-graph"])
+def test_a_wide_switch_is_not_searched_for_each_branch(hlod, name):
+    """A billion steps would not fit the cap."""
+    count = 500 if IS_SANITIZED else 50_000
+    body = " p = (f32[8]) parameter(0)\n x = f32[8] get-tuple-element(p), index=0\n"
+    branches = ", ".join(f"b{n}" for n in range(count))
+    text = "".join(f"b{n} {{\n{body}}}\n" for n in range(count)) + (
+        "ENTRY e {\n i = s32[] parameter(0)\n x = f32[8] parameter(1)\n t = (f32[8]) tuple(x)\n"
+        f" c = f32[8] conditional(i{', t' * count}), branch_computations={{{branches}}}\n}}"
+    )
+    done = hlod.run("opt", "-", f"--passes={name}", input=text, **capped(seconds=8))
+    assert done.stdout.count("get-tuple-element(") == count

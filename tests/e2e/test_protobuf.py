@@ -174,3 +174,32 @@ def test_xla_agrees_both_ways(hlod):
         pytest.skip("HLOD_JAX_PYTHON names no Python with JAX: ./dev setup installs one")
     script = [ROOT / "tests/xla/oracle", "protobufs.py", hlod.program]
     assert "write 10/10, read 10/10" in hlod.other(*script, DATA / "proto/operations.hlo", TEXT)
+
+
+def test_a_long_protobuf_is_read_in_batches_with_ids_of_any_size(hlod):
+    operands, root = 36, 6  # Field numbers: of an instruction, of a computation.
+    steps = (
+        f" c{n} = pred[] compare(v{n}, v0), direction=LT\n v{n + 1} = f32[] select(c{n}, v0, v{n})\n"
+        for n in range(5000)
+    )
+    text = f"ENTRY e {{\n v0 = f32[] parameter(0)\n{''.join(steps)}}}"
+    proto = proto_of(hlod, text)
+    assert output(hlod, "print", "-", input=proto) == output(
+        hlod, "print", "-", input=text.encode()
+    )
+
+    def changed(name, extra):
+        old = instructions(proto)[name]
+        return rewritten(proto, [COMPUTATIONS, INSTRUCTIONS], lambda i: i + extra * (i == old))
+
+    far = rewritten(
+        changed("v5000", field(ID, 2**31)), [COMPUTATIONS], lambda c: c + field(root, 2**31)
+    )
+    assert b"ROOT %v5000" in output(hlod, "print", "-", input=far)
+    taken = values(instructions(proto)["v7"], ID)[0]
+    for extra, message in [
+        (field(operands, taken), b"'v4500': select cannot have 4 operands"),
+        (field(ID, taken), b"'v4500': another instruction has its id"),
+    ]:
+        done = hlod.run("check", "-", input=changed("v4500", extra), text=False, status=1)
+        assert message in done.stderr
