@@ -7,7 +7,8 @@ import awkward
 from harness import FACTS, BenchmarkError, duration, growth, mebibytes, process_cost
 
 TARGET = 15
-SIZES = [200, 2000, 20_000]
+# At the second, the vectors of a kind pass the 64 KiB below which `advise` weighs nothing.
+SIZES = [210, 2100, 21_000]
 # A command goes on to the next size only below these, so one that is quadratic ends soon.
 SLOW_SECONDS, LONG_OUTPUT = 0.25, 4 << 20
 TIME_LIMIT = 30
