@@ -10,12 +10,6 @@ inline constexpr bool kAssertions = true;
 inline constexpr bool kAssertions = false;
 #endif
 
-#ifdef HLOD_HOT_ASSERTIONS
-inline constexpr bool kHotAssertions = true;
-#else
-inline constexpr bool kHotAssertions = false;
-#endif
-
 [[noreturn, gnu::cold]] void assertion_failed(const char* condition, const char* file, int line);
 
 }  // namespace hlod
@@ -26,10 +20,4 @@ inline constexpr bool kHotAssertions = false;
     if (::hlod::kAssertions && !(__VA_ARGS__)) [[unlikely]] {     \
       ::hlod::assertion_failed(#__VA_ARGS__, __FILE__, __LINE__); \
     }                                                             \
-  } while (false)
-
-// The same where it would show in a profile. Only the sanitizers and the fuzzers check it.
-#define HLOD_HOT_DCHECK(...)                              \
-  do {                                                    \
-    if (::hlod::kHotAssertions) HLOD_DCHECK(__VA_ARGS__); \
   } while (false)

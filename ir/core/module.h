@@ -189,11 +189,11 @@ class Module {
   };
 
   const InstructionNode& live(InstructionId id) const {
-    HLOD_HOT_DCHECK(contains(id));
+    HLOD_DCHECK(contains(id));
     return instructions_[id];
   }
   const ComputationNode& live(ComputationId id) const {
-    HLOD_HOT_DCHECK(contains(id));
+    HLOD_DCHECK(contains(id));
     return computations_[id];
   }
   const OrderedList<InstructionId>& list(ComputationId id) const { return live(id).instructions; }

@@ -141,9 +141,7 @@ using RewritingDeathTest = Rewriting;
 TEST_F(RewritingDeathTest, BrokenInvariantsAssert) {
   const InstructionId b = id("b"), d = id("d");
   EXPECT_DEATH(module_.remove(b), "uses\\(id\\).empty");
-  if (kHotAssertions) {
-    EXPECT_DEATH((module_.remove(d), module_[d]), "contains");
-  }
+  EXPECT_DEATH((module_.remove(d), module_[d]), "contains");
   EXPECT_DEATH((module_.move(d, b), transaction_.commit()), "keeps_order");
   EXPECT_DEATH((Transaction{module_}, transaction_.commit()), "transaction_ == this");
   EXPECT_DEATH((Module::SharedRead{module_}, module_.remove(d)), "shared_reads");
