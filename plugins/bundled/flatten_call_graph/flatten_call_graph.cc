@@ -35,21 +35,21 @@ double growth(const std::vector<Computation>& computations) {
   return added;
 }
 
-// Callers come first: a copy shares its callees, which are then copied in their turn.
+// A copy shares its callees, so it is visited in its turn.
 void run(Module module) {
   std::vector<Computation> computations = module.computations();
   std::ranges::reverse(computations);
   if (growth(computations) > static_cast<double>(module.integer_option("max-instructions"))) {
     module.fail("the flat call graph would pass max-instructions");
   }
-  for (const Computation shared : computations) {
-    std::vector<Instruction> callers = shared.callers();
-    std::ranges::reverse(callers);
-    for (const Instruction caller : callers) {
-      if (!is_control_flow(caller)) continue;
-      for (size_t i = caller.callee_count(); shared.call_count() > 1 && i-- > 0;) {
-        if (caller.callee(i) != shared) continue;
-        caller.set_callee(i, shared.clone());
+  for (size_t next = 0; next < computations.size(); ++next) {
+    std::vector<Instruction> instructions = computations[next].instructions();
+    std::ranges::reverse(instructions);
+    for (const Instruction caller : instructions) {
+      for (size_t i = is_control_flow(caller) ? caller.callee_count() : 0; i-- > 0;) {
+        const Computation shared = caller.callee(i);
+        if (shared.call_count() == 1) continue;
+        caller.set_callee(i, computations.emplace_back(shared.clone()));
         module.remark("unshare", caller, "has its own copy of " + shared.name());
       }
     }
