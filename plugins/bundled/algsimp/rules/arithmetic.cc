@@ -181,6 +181,19 @@ Instruction remainder_of_small(const Site& at) {
   return range_of(at.first).within({1 - divisor.low, divisor.low - 1}) ? at.first : Instruction();
 }
 
+Instruction remainder_of_shifted(const Site& at) {
+  Instruction x, shift;
+  if (!is_integer(at.type) || !match(at.first, plain(kAdd, &x, m::bind(&shift, is_splat)))) {
+    return {};
+  }
+  const Range term = range_of(x), step = range_of(shift), divisor = range_of(at.second);
+  if (!divisor.is_point() || divisor.low <= 0 || step.low % divisor.low != 0) return {};
+  // A remainder has the dividend's sign, and a sum that wraps is off by a power of two.
+  const Range sum = {term.low + step.low, term.high + step.high};
+  if (term.low < 0 || !sum.within({0, range_of_type(at.shape).high})) return {};
+  return at.build.binary(kRemainder, x, at.second);
+}
+
 Instruction repeated_remainder(const Site& at) {
   Instruction divisor;
   return match(at.first, plain(kRemainder, m::any, &divisor)) && same_value(divisor, at.second)
@@ -289,6 +302,12 @@ Family arithmetic_rules() {
        {kRemainder},
        Needs::kNumbers,
        remainder_of_small},
+      {"remainder-of-shifted",
+       "(x + k * n) % n becomes x % n where nothing is negative or wraps",
+       {kRemainder},
+       Needs::kNumbers,
+       remainder_of_shifted,
+       {kAdd}},
       {"repeated-remainder",
        "(x % y) % y becomes x % y",
        {kRemainder},

@@ -97,6 +97,21 @@ Instruction compare_boolean(const Site& at) {
   return if_true ? x : at.build.unary(kNot, x);
 }
 
+// Both new comparisons are of constants, and will be folded.
+Instruction compare_of_select(const Site& at) {
+  const bool on_left = is_splat(at.second);
+  const Instruction select = on_left ? at.first : at.second, bound = on_left ? at.second : at.first;
+  if (!is_splat(bound) || !match(select, dying(plain(kSelect, m::any, is_splat, is_splat)))) {
+    return {};
+  }
+  const auto outcome = [&](size_t branch) {
+    const Instruction a = scalar_in(at, select.operand(branch)), b = scalar_in(at, bound);
+    return filled(at, rebuilt(at, at.root, {on_left ? a : b, on_left ? b : a}, {}));
+  };
+  const Instruction if_true = outcome(1), if_false = outcome(2);
+  return at.build.select(select.operand(0), if_true, if_false);
+}
+
 Instruction with_orderings(const Site& at, Instruction compare, int orderings) {
   if (orderings == 0 || orderings == kAnyOrder) return filled(at, orderings == 0 ? 0 : 1);
   const Instruction copy = rebuilt(at, compare, compare.operands());
@@ -197,6 +212,12 @@ Family compare_rules() {
        {kCompare},
        Needs::kPlain,
        compare_boolean},
+      {"compare-of-select",
+       "(p ? 1 : 0) != 0 becomes p, and likewise for any constants",
+       {kCompare},
+       Needs::kPlain,
+       compare_of_select,
+       {kSelect}},
       {"not-of-compare",
        "!(x < y) becomes x >= y (floats: equality only, or fast-math)",
        {kNot},

@@ -1,10 +1,15 @@
 // Bitwise operations, shifts, minimum, maximum and clamp.
+#include <algorithm>
 
 #include "../builders.h"
 #include "../values.h"
 
 namespace hlod::algsimp {
 namespace {
+
+// Functions that never decrease, and have a value for every real number.
+constexpr std::initializer_list<Opcode> kIncreasing = {
+    kCbrt, kCeil, kErf, kExponential, kExponentialMinusOne, kLogistic, kFloor, kTanh};
 
 Instruction same_operands(const Site& at) {
   if (at.first != at.second) return {};
@@ -56,6 +61,18 @@ Instruction known_extreme(const Site& at) {
   if (a.low >= b.high) return wants_larger ? at.first : at.second;
   if (b.low >= a.high) return wants_larger ? at.second : at.first;
   return {};
+}
+
+Instruction extreme_of_increasing(const Site& at) {
+  const Opcode function = at.first.opcode();
+  const auto applied = dying(plain(function));
+  if (is_complex(at.type) || std::ranges::count(kIncreasing, function) == 0 ||
+      !match(at.first, applied) || !match(at.second, applied) ||
+      at.first.has(Attr::kResultAccuracy) || at.second.has(Attr::kResultAccuracy)) {
+    return {};
+  }
+  return at.build.unary(function,
+                        at.build.binary(at.opcode, at.first.operand(0), at.second.operand(0)));
 }
 
 // Bounds that are in order, and for floats are neither NaN nor zeros that might tie.
@@ -130,6 +147,12 @@ Family logic_rules() {
        {kMaximum, kMinimum},
        Needs::kPlain,
        known_extreme},
+      {"extreme-of-increasing",
+       "max(tanh(x), tanh(y)) becomes tanh(max(x, y)), and the like",
+       {kMaximum, kMinimum},
+       Needs::kFastMath,
+       extreme_of_increasing,
+       kIncreasing},
       {"bounds-to-clamp",
        "min(max(x, a), b) becomes a clamp",
        {kMaximum, kMinimum},

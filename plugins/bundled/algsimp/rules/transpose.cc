@@ -27,6 +27,30 @@ Instruction transpose_to_reshape(const Site& at) {
   return reshaped(at, at.first, at.shape.dimensions());
 }
 
+// The entries of `order` that name a dimension of size 1, or else those that do not.
+Ints with_size_one(IntSpan order, IntSpan sizes, bool wanted) {
+  Ints kept(order.begin(), order.end());
+  std::erase_if(kept, [&](int64_t d) { return (sizes[d] == 1) != wanted; });
+  return kept;
+}
+
+Instruction transpose_across_ones(const Site& at) {
+  Instruction inner;
+  if (!match(at.first, dying(plain(kReshape, m::bind(&inner, dying(plain(kTranspose))))))) {
+    return {};
+  }
+  const Instruction x = inner.operand(0);
+  const IntSpan from = sizes(x), middle = sizes(at.first);
+  const Ints sources = with_size_one(inner.dimensions(), from, false);
+  const Ints places = with_size_one(others(std::ssize(middle), {}), middle, false);
+  if (pick(from, sources) != pick(middle, places)) return {};
+  Ints permutation = with_size_one(inner.dimensions(), from, true);
+  for (const int64_t d : with_size_one(at.root.dimensions(), middle, false)) {
+    permutation.push_back(sources[place_of(places, d)]);
+  }
+  return reshaped(at, at.build.transpose(x, permutation), at.shape.dimensions());
+}
+
 // Whether reversing dimension `d` changes anything.
 bool varies_along(Instruction x, int64_t d) {
   if (sizes(x)[d] <= 1) return false;
@@ -70,6 +94,12 @@ Family transpose_rules() {
        {kTranspose},
        Needs::kPlain,
        transpose_to_reshape},
+      {"transpose-across-ones",
+       "two transposes become one across a reshape that only adds or drops ones",
+       {kTranspose},
+       Needs::kPlain,
+       transpose_across_ones,
+       {kReshape}},
       {"reverse-identity",
        "a reversal of dimensions along which nothing varies goes",
        {kReverse},

@@ -12,10 +12,10 @@ namespace {
 bool absorb(WindowDimension& window, PaddingDimension pad) {
   if (pad.low == 0 && pad.high == 0 && pad.interior == 0) return true;
   // What a negative pad crops would come back.
-  if (pad.low < 0 || pad.high < 0 || window.base_dilation != 1) return false;
-  window.padding_low += pad.low;
-  window.padding_high += pad.high;
-  window.base_dilation = pad.interior + 1;
+  if (pad.low < 0 || pad.high < 0) return false;
+  window.padding_low += pad.low * window.base_dilation;
+  window.padding_high += pad.high * window.base_dilation;
+  window.base_dilation *= pad.interior + 1;
   return true;
 }
 
@@ -36,10 +36,22 @@ Instruction window_of_one(const Site& at) {
   if (reducer == kOther) return {};
   if (at.shape.is_scalar()) return reduce_once(at, at.first);
   if (!is_neutral(reducer, at.second, at.relaxed())) return {};
+  const std::vector<WindowDimension> window = at.root.window();
+  std::vector<PaddingDimension> padding;
+  bool pads = false, strides = false;
+  for (const WindowDimension& d : window) {
+    if (d.size != 1 || d.padding_low < 0 || d.padding_high < 0) return {};
+    padding.push_back({d.padding_low, d.padding_high, d.base_dilation - 1});
+    pads |= d.padding_low != 0 || d.padding_high != 0 || d.base_dilation != 1;
+    strides |= d.stride != 1;
+  }
+  if (pads) {
+    if (strides || count(at.first) == 0) return {};
+    return at.build.pad(at.first, at.second, padding);
+  }
   std::vector<SliceDimension> bounds;
-  for (const WindowDimension& d : at.root.window()) {
-    if (d.size != 1 || d.padding_low != 0 || d.padding_high != 0 || d.base_dilation != 1) return {};
-    bounds.push_back({0, sizes(at.first)[bounds.size()], d.stride});
+  for (size_t d = 0; d < window.size(); ++d) {
+    bounds.push_back({0, sizes(at.first)[d], window[d].stride});
   }
   return at.build.slice(at.first, bounds);
 }
@@ -95,7 +107,7 @@ Instruction convolution_of_reverse(const Site& at) {
 Family window_rules() {
   return {
       {"window-of-one",
-       "a reduce-window over single elements becomes a slice, or goes",
+       "a reduce-window over single elements becomes a slice or a pad, or goes",
        {kReduceWindow},
        Needs::kPlain,
        window_of_one},
