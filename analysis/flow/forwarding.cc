@@ -43,7 +43,7 @@ class Rules {
         elements(operand(1), self_, kBoth | Flow::kMerge);
         return elements(operand(2), self_, kBoth | Flow::kMerge);
       case Opcode::kFusion:
-        return fusion();
+        return declared_aliases();
 
       case Opcode::kCall:
         bind_operands();
@@ -150,9 +150,11 @@ class Rules {
     }
   }
 
-  void fusion() {
+  void declared_aliases() {
     absl::flat_hash_set<Position> aliased;
     for (const OutputAlias& alias : output_aliases_of(instruction_.attributes)) {
+      const bool is_in_operands = !alias.output_index.empty() && alias.output_index[0] == 0;
+      if (instruction_.opcode == Opcode::kAsyncStart && is_in_operands) continue;
       const Part from = operand(alias.operand).at_index(alias.operand_index);
       const Part to = self_.at_index(alias.output_index);
       if (from && to && aliased.insert(to.position()).second) {
@@ -178,6 +180,7 @@ class Rules {
     for (int64_t i = 0; i < operand_count(); ++i) async_step(operand(i), self_[0][i]);
     bind_operands();
     leaves(root(0), self_[1], /*with_tokens=*/true);
+    declared_aliases();
   }
 
   // It may bind further operands and more of the result, and change the context.

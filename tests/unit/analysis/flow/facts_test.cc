@@ -251,6 +251,14 @@ TEST(Dataflow, ALoopOnInfeedWithoutTokens) {
                {"base{}: init{0}", "total{}: state{1}", "again{}: again{}"});
 }
 
+TEST(PointsTo, AnAsynchronousResultIsTheOperandThatItIsDeclaredToAlias) {
+  const std::string start = "start = ((f32[4]), f32[4], s32[]) negate-start(a)";
+  const std::string done = "\n done = f32[4] negate-done(start)";
+  expect_facts(entry(start + done), kPointsTo, {"done{}: start{1}"});
+  expect_facts(entry(start + ", output_to_operand_aliasing={{1}: (0, {})}" + done), kPointsTo,
+               {"done{}: a{}"});
+}
+
 TEST(Alias, OperationsInPlaceJoinOperandAndResult) {
   expect_facts(entry(R"(
     written = f32[4] dynamic-update-slice(a, b, i)
