@@ -113,6 +113,27 @@ def test_licm_limits_the_growth_of_what_is_carried(hlod):
     assert "broadcast" not in opcodes(optimize(hlod, text, "licm").stdout, "step")
 
 
+@pytest.mark.parametrize(
+    "header, attribute, home",
+    [
+        (", num_partitions=2", "", "main"),
+        ("", "", "step"),
+        (", num_partitions=2", ", constrain_layout=true", "step"),
+        (", num_partitions=2", ", novel=1", "step"),
+    ],
+)
+def test_licm_hoists_a_channel_only_if_no_other_module_waits_on_it(hlod, header, attribute, home):
+    exchange = f"""n = f32[4] negate(w)
+  all = f32[4]{{0}} all-reduce(n), channel_id=1, replica_groups={{}}, to_apply=sum{attribute}
+  e = f32[4] exponential(all)
+  next = f32[4] add(total, e)"""
+    text = f"HloModule m{header}\n" + SUM + MORE + body("step", exchange) + entry(loop("r", "step"))
+    validate = ["--validate"] * (not attribute)
+    output = hlod.run("opt", "-", "--passes=licm", *validate, input=text).stdout
+    assert opcodes(output).count("all-reduce") == opcodes(output, home).count("all-reduce") == 1
+    assert "negate" not in opcodes(output, "step")
+
+
 def test_cse_merges_commuted_operands_and_their_users(hlod):
     text = entry("""a = f32[4] add(x, y)
   b = f32[4] add(y, x)

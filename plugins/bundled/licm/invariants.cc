@@ -1,6 +1,7 @@
 #include "invariants.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <string>
 
@@ -19,10 +20,25 @@ bool holds_only_arrays(Shape shape) {
   return true;
 }
 
+// A channel counts as a side effect, since another module may wait on it. In a partitioned module
+// it only says that the partitions take part, and they all run this same loop.
+bool is_spmd_collective(Instruction instruction) {
+  constexpr std::array kSynchronous = {Opcode::kAllGather, Opcode::kAllReduce, Opcode::kAllToAll,
+                                       Opcode::kCollectivePermute, Opcode::kReduceScatter};
+  if (std::ranges::count(kSynchronous, instruction.opcode()) == 0) return false;
+  const std::string partitions = Module::of(instruction).header_attribute("num_partitions");
+  return !partitions.empty() && partitions != "1" &&
+         instruction.text(Attr::kConstrainLayout) != "true" &&
+         (instruction.callee_count() == 0 || !instruction.callee().has_side_effect());
+}
+
 // Empty if it may move.
-std::string obstacle(Instruction instruction) {
+std::string obstacle(Instruction instruction, bool always_runs) {
   if (!instruction.allows(Action::kHoist)) return instruction.obstacle(Action::kHoist);
-  if (instruction.has_side_effect()) return "it has a side effect";
+  if (instruction.has_side_effect()) {
+    if (!is_spmd_collective(instruction)) return "it has a side effect";
+    if (!always_runs) return "it waits for other devices, and the loop may never run it";
+  }
   if (instruction.has_control_edges()) return "a control edge holds it";
   if (instruction.is_marked_in_place() || instruction.shares_buffer() ||
       std::ranges::any_of(instruction.users(), &Instruction::is_marked_in_place)) {
@@ -106,7 +122,7 @@ void Invariants::classify(Computation body, Instruction instruction, bool always
       }
     }
   }
-  if (const std::string why = obstacle(instruction); !why.empty()) {
+  if (const std::string why = obstacle(instruction, always_runs); !why.empty()) {
     module_.remark_missed("hoist", instruction, why);
   } else if (!always_runs && may_not_end(instruction)) {
     module_.remark_missed("hoist", instruction, "it may never end, and the loop may never run it");

@@ -105,7 +105,9 @@ class Hoister {
       widen_result(exclusive(by_condition[id], kCondition).parameter(0), hoisting.live_ins);
     }
     const Computation body = exclusive(loops, kBody);
+    const std::vector<Instruction> hoisted = counterparts(hoisting.computed_outside, body);
     carry(body, counterparts(hoisting.live_ins, body));
+    remove_unused(hoisted);
     invariants_.note_widened(body);
   }
 
@@ -167,8 +169,18 @@ class Hoister {
     }
     body.set_root(appended(old_root, carried, old_root));
     old_root.remove_if_dead();
-    for (const Instruction live_in : live_ins) {
-      if (live_in.exists()) live_in.remove_if_dead();
+  }
+
+  // A collective with a channel is never dead, but this one now runs ahead of the loop.
+  static void remove_unused(std::vector<Instruction> hoisted) {
+    std::ranges::reverse(hoisted);
+    for (const Instruction instruction : hoisted) {
+      if (!instruction.exists() || !instruction.users().empty()) continue;
+      if (instruction.has_side_effect()) {
+        instruction.remove();
+      } else {
+        instruction.remove_if_dead();
+      }
     }
   }
 
