@@ -7,6 +7,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 # To gcc, a source that a unit includes looks like a header that leaks its anonymous namespace.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# gcc 12 merges like functions of unlike types, and then warns that one overruns the other.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-ipa-icf>)
+# A unit takes gcc up to a gigabyte anyway, and collecting garbage below that only costs time.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=800000>)
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>)
 include_directories(${PROJECT_SOURCE_DIR})
 if(HLOD_ASSERTIONS OR HLOD_SANITIZER)
@@ -15,9 +19,11 @@ endif()
 
 find_program(HLOD_CCACHE ccache)
 if(HLOD_CCACHE)
-  # Paths relative to the checkout let several checkouts share one cache.
+  # Paths relative to the checkout let several checkouts share one cache. Without the
+  # sloppiness, ccache leaves out whatever uses a precompiled header.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 ${HLOD_CCACHE})
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${HLOD_CCACHE})
 endif()
 
 find_package(Threads REQUIRED)

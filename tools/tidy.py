@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +13,14 @@ from sources import included_files, with_all_included
 
 CLEAN = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hlod-lint"
 CLANG_FLAGS = ["-Wthread-safety", "-Wno-unknown-warning-option"]
+GCC_ONLY = re.compile(r" -fno-ipa-icf| --param=\S+| -Winvalid-pch -include \S+")
 
 
 def compiler_flags() -> dict[Path, list[str]]:
     """For each unit of the build, the flags that matter to a parser, free of the root's name."""
     flags = {}
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
-        words = shlex.split(entry["command"].replace(os.getcwd(), "."))
+        words = shlex.split(GCC_ONLY.sub("", entry["command"].replace(os.getcwd(), ".")))
         flags[Path(entry["file"]).relative_to(Path.cwd())] = words[1 : words.index("-o")]
     return flags
 

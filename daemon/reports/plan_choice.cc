@@ -34,11 +34,12 @@ std::optional<MemoryPlan> xla_plan(Unit& unit, const std::optional<AssignmentTex
 std::optional<AssignmentText> assignment_beside(
     const std::string& path,
     const std::function<std::optional<std::string>(const std::string&)>& read) {
-  std::string stem(uncompressed_name(path));
-  const std::string compression = path.substr(stem.size());
+  std::string_view name = uncompressed_name(path);
+  const std::string compression = path.substr(name.size());
   for (const std::string_view suffix : {".pb", ".txt", ".hlo"}) {
-    if (stem.ends_with(suffix)) stem.resize(stem.size() - suffix.size());
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
+  const std::string stem(name);
   const auto read_dump = [&](const char* suffix) {
     std::optional<std::string> bytes = read(stem + suffix);
     return bytes || compression.empty() ? bytes : read(stem + suffix + compression);

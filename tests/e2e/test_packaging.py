@@ -129,6 +129,7 @@ def origin(hlod):
         Path(os.environ.get("XDG_CONFIG_HOME", Path.home() / ".config"), "ccache/ccache.conf")
     )
     hlod.env["CMAKE_ARGS"] = AS_DEV_BUILDS
+    hlod.env.setdefault("CXX", "c++")  # A wheel's build would ask Python, which names it g++.
     git = ["git", f"--git-dir={hlod.directory}/origin.git", "-c", "user.name=test"]
     git += ["-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     hlod.other(*git, "init", "--bare")
@@ -141,7 +142,8 @@ def test_an_installed_clone_and_its_deb_outlive_the_checkout(hlod, origin):
     hlod.other("git", "clone", origin, "clone")
 
     clone = hlod.directory / "clone"
-    hlod.other("cmake", "-S", ".", "-B", "build", "-GNinja", "-DHLOD_TESTS=OFF", AS_DEV_BUILDS, cwd=clone)
+    options = ["-GNinja", "-DHLOD_TESTS=OFF", AS_DEV_BUILDS]
+    hlod.other("cmake", "-S", ".", "-B", "build", *options, cwd=clone)
     hlod.other("ninja", "-C", "build", "product", cwd=clone)
     hlod.other("cmake", "--install", "build", "--prefix", hlod.directory / "prefix", cwd=clone)
     hlod.other("cpack", "-B", hlod.directory, cwd=clone / "build")
