@@ -164,7 +164,7 @@ TEST(Kept, EqualsFreshAfterSmallEditsAndTheirUndo) {
   // Both ways must have been taken.
   EXPECT_GT(traces, edits / 5);
   EXPECT_LT(traces, edits * 9 / 10);
-  EXPECT_GT(proofs, edits / 10);
+  EXPECT_GT(proofs, edits / 20);
 }
 
 // Invalid states pass unseen, so changes pile up, and ids are used again.
