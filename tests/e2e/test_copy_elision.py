@@ -130,6 +130,42 @@ def test_state_that_changes_places_is_not_copied(hlod, lines, results, trips, is
     assert not is_counted or f'"n":"{(trips + 1) // 2}"' in output
 
 
+def windowed(start, is_overwritten):
+    """A fusion slices its own update of x0 at `start`, and the loop updates x0 at i."""
+    fused = f"""window {{
+      whole = {ARRAY} parameter(0)
+      row = s32[1]{{0}} parameter(1)
+      start = s32[] parameter(2)
+      again = {ARRAY} dynamic-update-slice(whole, row, start)
+      ROOT front = s32[512]{{0}} slice(again), slice={{[0:512]}}
+    }}
+    write {{
+      target = {ARRAY} parameter(0)
+      value = s32[1]{{0}} parameter(1)
+      place = s32[] parameter(2)
+      ROOT written = {ARRAY} dynamic-update-slice(target, value, place)
+    }}"""
+    last = "A dynamic-update-slice(a, seen, j)" if is_overwritten else "A bitcast(a)"
+    lines = f"""new = A copy(x0)
+      seen = s32[1]{{0}} constant({{7}})
+      a = A fusion(new, seen, i), kind=kLoop, calls=write
+      last = {last}
+      half = s32[512]{{0}} fusion(x0, seen, {start}), kind=kLoop, calls=window
+      b = A dynamic-update-slice(x1, half, i)
+      back = A copy(last), control-predecessors={{half}}"""
+    return {"lines": lines, "results": ["back", "b"], "before": fused}
+
+
+@SCHEDULES
+@pytest.mark.parametrize("is_overwritten", [False, True])
+@pytest.mark.parametrize("start, source", [("i", "a"), ("j", "x0")])
+def test_a_repeated_update_is_read_instead(hlod, header, is_overwritten, start, source):
+    text = loop(**windowed(start, is_overwritten), header=header)
+    output = elide(hlod, text, "{min-bytes=2048}").stdout
+    assert repeated_copies(output) == 0
+    assert re.search(rf"%half = \S+ fusion\(%{source}\b", output)
+
+
 def masked(result):
     return f"""new = A copy(x0)
       seven = s32[1]{{0}} constant({{7}})

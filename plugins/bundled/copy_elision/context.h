@@ -14,6 +14,7 @@ namespace hlod::sdk {
 
 inline constexpr const char* kExtractReads = "extract-reads";
 inline constexpr const char* kMaskUpdates = "mask-updates";
+inline constexpr const char* kReuseUpdates = "reuse-updates";
 inline constexpr const char* kReuseScanInput = "reuse-scan-input";
 inline constexpr const char* kHoistReads = "hoist-reads";
 inline constexpr const char* kSplitState = "split-state";

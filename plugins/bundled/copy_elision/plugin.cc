@@ -20,6 +20,7 @@ class Driver {
     // New fusions and kernels have no place ahead of XLA's own passes.
     const bool is_late = context_.module.is_late();
     if (is_late && context_.module.rule_enabled(kMaskUpdates)) mask_updates(context_);
+    if (is_late && context_.module.rule_enabled(kReuseUpdates)) reuse_updates(context_);
     coalesce(context_);
     if (!Memory(context_.module).steps(Opcode::kWhile).empty() ||
         !Memory(context_.module).steps(Opcode::kConditional).empty()) {
@@ -67,6 +68,7 @@ HLOD_PLUGIN(
      .rules = {
          {hlod::sdk::kExtractReads, "A small read leaves its fusion, to run ahead of an update"},
          {hlod::sdk::kMaskUpdates, "A select of an updated array becomes a masked update"},
+         {hlod::sdk::kReuseUpdates, "A fusion reads an updated array, and repeats no update"},
          {hlod::sdk::kReuseScanInput, "A scan's output takes over the buffer of its input"},
          {hlod::sdk::kHoistReads, "A small read of an old value leaves a loop or branch"},
          {hlod::sdk::kSplitState, "A stack of layers is carried as separate arrays"},

@@ -14,6 +14,8 @@ void coalesce(Context& context);
 
 // A select between an updated array and the old one becomes an update that is masked.
 bool mask_updates(Context& context);
+// A fusion that repeats an update, only to slice it, reads the updated array instead.
+void reuse_updates(Context& context);
 
 // These look at the copies that `coalesce` has left.
 
