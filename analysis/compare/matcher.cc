@@ -124,7 +124,8 @@ int Matcher::likeness(InstructionId before, InstructionId after) const {
       {a.operation == b.operation, 1},
       {a.label == b.label, 5},
       {old.opcode == now.opcode, 3},
-      {old.shape == now.shape, 2},
+      // A wide tuple is weighed for each of its elements, and its shape is slow to compare.
+      {old.shape.hash() == now.shape.hash(), 2},
       {old.parameter_number >= 0 && old.parameter_number == now.parameter_number, kEdgeInCommon},
       // A parameter is known by its number, unless it has the name of an argument.
       {old.opcode == now.opcode && old.parameter_number != now.parameter_number && !is_named_alike,
