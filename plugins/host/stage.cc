@@ -1,5 +1,6 @@
 #include "plugins/host/stage.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,34 @@ bool has_fusions(const Module& module) {
   return false;
 }
 
+// What the calls alone say of the stage. It is kept through edits that touch none, so that a pass
+// after a small edit does not visit every computation.
+class CallFacts {
+ public:
+  explicit CallFacts(const Module& module) : module_(module), feed_(module, ChangeFeed::kFromNow) {}
+
+  bool is_plainly_unsafe() { return ask(is_plainly_unsafe_, hlod::is_plainly_unsafe); }
+  bool has_fusions() { return ask(has_fusions_, hlod::has_fusions); }
+
+ private:
+  bool ask(std::optional<bool>& fact, bool (*find)(const Module&)) {
+    const ChangeSet changes = feed_.take();
+    const auto calls = [&](InstructionId id) {
+      return module_.contains(id) && !module_[id].callees.empty();
+    };
+    if (changes.header || !changes.callers_changed.empty() ||
+        std::ranges::any_of(changes.instructions, calls)) {
+      is_plainly_unsafe_ = has_fusions_ = std::nullopt;
+    }
+    if (!fact) fact = find(module_);
+    return *fact;
+  }
+
+  const Module& module_;
+  ChangeFeed feed_;
+  std::optional<bool> is_plainly_unsafe_, has_fusions_;
+};
+
 }  // namespace
 
 std::optional<Stage> stage_named(std::string_view name) {
@@ -28,7 +57,7 @@ Stage StageTracker::current() {
   if (declared_ == Stage::kEarly || !module_.entry()) return Stage::kEarly;
   if (!is_safe_) is_safe_ = is_safe_now();
   const bool is_late = *is_safe_ || declared_ == Stage::kLate || module_.header().is_scheduled ||
-                       has_fusions(module_);
+                       attachments_.get<CallFacts>(module_).has_fusions();
   return is_late ? Stage::kLate : Stage::kUnfinished;
 }
 
@@ -42,7 +71,7 @@ std::string StageTracker::hazard_of_change() {
 }
 
 bool StageTracker::is_safe_now() {
-  return !is_plainly_unsafe(module_) &&
+  return !attachments_.get<CallFacts>(module_).is_plainly_unsafe() &&
          attachments_.get<SafetyChecker>(module_).is_safe(analyses_());
 }
 

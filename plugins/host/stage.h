@@ -3,9 +3,9 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 
-#include <string>
 #include "plugins/host/api/call.h"
 #include "plugins/host/pass.h"
 #include "support/attachments.h"

@@ -67,6 +67,20 @@ def test_a_refused_rewrite_is_not_offered_for_ever(hlod):
     assert "outer" in names(opt(hlod, text, "count-changes", "--plugin", bed()).stdout)
 
 
+def test_the_stage_follows_an_edit_of_the_calls(daemon):
+    def removes_the_copy():
+        return daemon.call("pass/run", uri=URI, passes="algsimp")["changed"]
+
+    callees = "".join(f"{name} {{ ROOT c = f32[] constant(1) }}\n" for name in ("one", "two"))
+    calls = "c1 = f32[] call(), to_apply=one\n c2 = f32[] call(), to_apply=two\n i = "
+    safe = callees + NEEDED_COPY.replace("i = ", calls, 1)
+    shared = safe.replace("to_apply=two", "to_apply=one ")
+    daemon.call("module/open", uri=URI, text=shared)
+    assert removes_the_copy()
+    daemon.call("module/edit", uri=URI, changes=[replacing(shared, "to_apply=one \n", "to_apply=two\n")])
+    assert not removes_the_copy()
+
+
 def test_the_daemon_takes_a_stage_and_offers_a_refused_rewrite_again(daemon):
     def run(**params):
         return daemon.call("pass/run", uri=URI, passes="algsimp", **params)["changed"]

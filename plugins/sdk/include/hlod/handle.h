@@ -96,15 +96,19 @@ template <typename Value>
 class Table {
  public:
   Value& operator[](const Handle& key) {
-    if (key.id() >= slots_.size()) slots_.resize(size_t{key.id()} + 1);
-    return slots_[key.id()].value;
+    const size_t page = key.id() / kPageSize;
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    if (pages_[page].empty()) pages_[page].resize(kPageSize);
+    return pages_[page][key.id() % kPageSize].value;
   }
 
  private:
   struct Slot {  // Keeps std::vector<bool> away.
     Value value{};
   };
-  std::vector<Slot> slots_;
+  // In pages, so that a run that visits little of a large module costs little.
+  static constexpr size_t kPageSize = 256;
+  std::vector<std::vector<Slot>> pages_;
 };
 
 namespace detail {
