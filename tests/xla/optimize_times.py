@@ -59,7 +59,7 @@ def models():
             jax.clear_caches()
             return function.lower(*arguments)
 
-        yield name, compile_times(uncompiled, 3, min)
+        yield name, compile_times(uncompiled, 7, min)
 
 
 def eager():
