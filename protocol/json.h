@@ -1,5 +1,5 @@
 // JSON values. nlohmann/json parses them. The value type and the writer are ours, for the times to
-// compile a handler and to write a large reply: see docs/performance.md.
+// compile a handler and to write a large reply: see docs/architecture.md.
 #pragma once
 
 #include <concepts>

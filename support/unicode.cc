@@ -14,7 +14,7 @@ namespace {
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 // Lines reach megabytes, nearly all ASCII, which utfcpp would decode a byte at a time.
-// docs/performance.md has the measurement.
+// docs/architecture.md has the measurement.
 size_t ascii_prefix(std::string_view text) {
   size_t size = 0;
   for (std::array<uint64_t, 4> words{}; size + sizeof words <= text.size(); size += sizeof words) {
