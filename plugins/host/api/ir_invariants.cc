@@ -78,7 +78,8 @@ void check_form(const Instruction& instruction) {
     malformed(instruction, absl::StrCat("with ", operands, " operands; it takes ", opcode.arity));
   }
   for (const AttributeRule& rule : opcode.attributes) {
-    if (rule.required && !names_callees(rule.key) && !instruction.attributes.has(rule.key)) {
+    if (rule.required && !names_callees(rule.key) && !instruction.attributes.has(rule.key) &&
+        !instruction.attributes.find_unknown_value(rule.key)) {
       malformed(instruction, "without the attribute '" + std::string(name_of(rule.key)) + "'");
     }
   }
