@@ -74,6 +74,10 @@ int64_t Attributes::integer(Attr key, int64_t absent) const {
 void Attributes::set(Attribute attribute) {
   const Attr key = attribute.key();
   auto& list = list_.unshared();
+  if (key != Attr::kUnknown && !list.empty() && list.back().key() == Attr::kUnknown) {
+    if (const Attribute* old = find_unknown_value(key))
+      list.erase(list.begin() + (old - list.data()));
+  }
   const auto after = std::ranges::upper_bound(list, key, {}, &Attribute::key);
   if (after != list.begin() && after[-1].key() == key && key != Attr::kUnknown) {
     after[-1] = std::move(attribute);

@@ -42,6 +42,12 @@ bool have_same_bytes(const Shape& a, const Shape& b) {
          x.element_bits == y.element_bits;
 }
 
+// Also if its value is unknown to us.
+const Attribute* find_in_any_form(const Instruction& instruction, Attr key) {
+  const Attribute* known = instruction.attributes.find(key);
+  return known ? known : instruction.attributes.find_unknown_value(key);
+}
+
 bool is_entry_root(const Module& module, InstructionId id) {
   return module[module.entry()].root == id;
 }
@@ -84,8 +90,8 @@ void Rewriter::adopt_layout(InstructionId old, InstructionId replacement) {
 
 bool Rewriter::can_replace(InstructionId old, InstructionId replacement) const {
   const Instruction &from = module_[old], &to = module_[replacement];
-  const Attribute* sharding = from.attributes.find(Attr::kSharding);
-  const Attribute* other = to.attributes.find(Attr::kSharding);
+  const Attribute* sharding = find_in_any_form(from, Attr::kSharding);
+  const Attribute* other = find_in_any_form(to, Attr::kSharding);
   if (from.shape != to.shape &&
       (stage_ == Stage::kLate ||
        (!have_same_bytes(from.shape, to.shape) && feeds_layout_reader(module_, old)))) {
@@ -124,15 +130,18 @@ InstructionId Rewriter::safe_replacement(InstructionId old, InstructionId replac
 void Rewriter::inherit(InstructionId old, InstructionId replacement) {
   const Instruction &from = module_[old], &to = module_[replacement];
   const bool is_new = is_new_and_unused(replacement);
-  const auto lacks = [&](Attr key) { return from.attributes.has(key) && !to.attributes.has(key); };
-  const bool sharding = lacks(Attr::kSharding);
+  const auto lacks = [&](Attr key) {
+    return from.attributes.has(key) && !find_in_any_form(to, key);
+  };
+  const bool sharding =
+      find_in_any_form(from, Attr::kSharding) && !find_in_any_form(to, Attr::kSharding);
   const bool metadata = is_new && lacks(Attr::kMetadata);
   const bool frontend = is_new && lacks(Attr::kFrontendAttributes);
   const bool origin = is_new ? from.attributes.has(Attr::kOrigin)
                              : lacks(Attr::kOrigin) && to.opcode != Opcode::kParameter;
   if (!sharding && !metadata && !frontend && !origin) return;
   update(replacement, [&](Instruction& heir) {
-    if (sharding) heir.attributes.set(*from.attributes.find(Attr::kSharding));
+    if (sharding) heir.attributes.set(*find_in_any_form(from, Attr::kSharding));
     if (metadata) heir.attributes.set(*from.attributes.find(Attr::kMetadata));
     if (origin) heir.attributes.set(*from.attributes.find(Attr::kOrigin));
     if (frontend) {
