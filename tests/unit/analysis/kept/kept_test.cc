@@ -146,7 +146,7 @@ TEST(Kept, EqualsFreshAfterSmallEditsAndTheirUndo) {
     Module& module = session.document.module();
     Kept kept(session.analyses);
     Chance chance(++seed);
-    for (int round = 0; round < rounds(120); ++round) {
+    for (int round = 0; round < 120; ++round) {
       SCOPED_TRACE(absl::StrCat("module ", seed, ", round ", round));
       Transaction transaction(module);
       do {
@@ -164,7 +164,7 @@ TEST(Kept, EqualsFreshAfterSmallEditsAndTheirUndo) {
   // Both ways must have been taken.
   EXPECT_GT(traces, edits / 5);
   EXPECT_LT(traces, edits * 9 / 10);
-  EXPECT_GT(proofs, edits / 20);
+  EXPECT_GT(proofs, edits / 10);
 }
 
 // Invalid states pass unseen, so changes pile up, and ids are used again.

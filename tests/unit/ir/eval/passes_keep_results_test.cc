@@ -47,9 +47,7 @@ TEST(Passes, EachKeepsResults) {
     // A schedule is improved only in a module that is safe as written.
     const std::string& name = pass.info->name;
     const std::string passes = name.ends_with("schedule") ? "copy-insertion," + name : name;
-    // Few modules have work for some passes, so a short run tries more of them.
-    EXPECT_TRUE(count_changed(passes, rounds(20)) > 0 || count_changed(passes, 40) > 0)
-        << name << " never had any work";
+    EXPECT_GT(count_changed(passes, 20), 0) << name << " never had any work";
   }
 }
 
