@@ -77,7 +77,7 @@ class Handles {
     return *shapes_[i];
   }
   hlod_shape_info describe(const Shape& shape) const;
-  [[noreturn]] void stale(Kind kind, uint64_t handle) const;
+  [[noreturn, gnu::cold]] void stale(Kind kind, uint64_t handle) const;
 
   const Module& module_;
   const NameMap<ElementType>& element_types_;
